@@ -1,0 +1,101 @@
+"""Sizes and switches of the model."""
+
+from collections.abc import Sequence
+from typing import Any
+
+from transformers import PreTrainedConfig
+
+FORMAT_VERSION = 1
+LABELS = ("intake", "possible_intake", "non_intake")
+
+# transformers records only the class being saved, which would break the others for the next user.
+_AUTO_MAP = {
+    "AutoConfig": "configuration_medintake.MedIntakeConfig",
+    "AutoModel": "modeling_medintake.MedIntakeModel",
+    "AutoModelForSequenceClassification": "modeling_medintake.MedIntakeForSequenceClassification",
+}
+_CUSTOM_PIPELINES = {
+    "text-classification": {
+        "impl": "pipeline_medintake.MedIntakePipeline",
+        "pt": ["AutoModelForSequenceClassification"],
+    }
+}
+_IS_REMOTE_CODE = __name__.startswith("transformers_modules")
+
+
+class MedIntakeConfig(PreTrainedConfig):
+    """The defaults are the sizes of Xiong et al. (2022), section 5.2.
+
+    Args:
+        vocab_size: `len(tokenizer)`.
+        word_embedding_size: Width of a word vector.
+        char_embedding_size: Width of a character vector.
+        char_filter_widths: Widths of the char-CNN's filters.
+        char_filter_counts: Number of filters of each width.
+        max_word_bytes: The char-CNN reads this many bytes of a word.
+        projection_size: If set, the LSTM's input weights are factorised through this width.
+        hidden_size: Width of a BiLSTM state: both directions together.
+        attention_size: Width of the domain context vector; `hidden_size` if not set.
+        use_char_cnn: `False` removes the character path.
+        use_attention: `False` represents a post by the last state of each direction.
+        dropout: On the LSTM's input and on the post vector.
+    """
+
+    model_type = "medintake"
+    _auto_class = "AutoConfig"
+    keys_to_ignore_at_inference = ["attentions", "hidden_states"]  # noqa: RUF012
+
+    def __init__(
+        self,
+        *,
+        vocab_size: int = 30_000,
+        word_embedding_size: int = 400,
+        char_embedding_size: int = 15,
+        char_filter_widths: Sequence[int] = (1, 2, 3, 4),
+        char_filter_counts: Sequence[int] = (15, 30, 45, 60),
+        max_word_bytes: int = 20,
+        projection_size: int | None = None,
+        hidden_size: int = 300,
+        attention_size: int | None = None,
+        use_char_cnn: bool = True,
+        use_attention: bool = True,
+        dropout: float = 0.3,
+        format_version: int = FORMAT_VERSION,
+        **kwargs: Any,
+    ) -> None:
+        if format_version > FORMAT_VERSION:
+            raise ValueError(
+                f"this checkpoint has format version {format_version}, and this code reads up to "
+                f"{FORMAT_VERSION}: upgrade hf_medintake"
+            )
+        if hidden_size % 2:
+            raise ValueError(f"hidden_size holds both directions, so {hidden_size} must be even")
+        if len(char_filter_widths) != len(char_filter_counts):
+            raise ValueError("char_filter_widths and char_filter_counts must be equally long")
+
+        self.vocab_size = vocab_size
+        self.word_embedding_size = word_embedding_size
+        self.char_embedding_size = char_embedding_size
+        self.char_filter_widths = list(char_filter_widths)
+        self.char_filter_counts = list(char_filter_counts)
+        self.max_word_bytes = max_word_bytes
+        self.projection_size = projection_size
+        self.hidden_size = hidden_size
+        self.attention_size = attention_size
+        self.use_char_cnn = use_char_cnn
+        self.use_attention = use_attention
+        self.dropout = dropout
+        self.format_version = format_version
+
+        if kwargs.get("id2label") is None and kwargs.get("num_labels", 3) == len(LABELS):
+            kwargs["id2label"] = dict(enumerate(LABELS))
+        if kwargs.get("id2label") and not kwargs.get("label2id"):
+            kwargs["label2id"] = {name: int(index) for index, name in kwargs["id2label"].items()}
+        kwargs.setdefault("pad_token_id", 0)
+        # With this entry `pipeline` insists on remote code, which an installed package can spare.
+        if not _IS_REMOTE_CODE:
+            kwargs.pop("custom_pipelines", None)
+        super().__init__(**kwargs)
+
+    def to_dict(self) -> dict[str, Any]:
+        return super().to_dict() | {"auto_map": _AUTO_MAP, "custom_pipelines": _CUSTOM_PIPELINES}

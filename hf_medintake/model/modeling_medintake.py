@@ -1,0 +1,262 @@
+"""The char-CNN, BiLSTM and domain-attention model of Xiong et al. (2022)."""
+
+import warnings
+from typing import Any, NamedTuple, Self
+
+import torch
+from torch import Tensor, nn
+from transformers import PreTrainedModel
+from transformers import initialization as init
+from transformers.modeling_outputs import BaseModelOutputWithPooling, SequenceClassifierOutput
+
+from .configuration_medintake import MedIntakeConfig
+from .layers_medintake import BiLSTM, CharCNN, DomainAttention, Highway
+from .pipeline_medintake import MedIntakePipeline  # noqa: F401 (so that saving copies the file)
+from .text_medintake import FIRST_WORD_ID
+from .tokenization_medintake import MedIntakeTokenizer
+from .words_medintake import group_words, similar_lengths
+
+
+class WordEncoder(nn.Module):
+    """Equation 6: a word's character features joined with its embedding.
+
+    Shapes: ids (words), spellings (words, bytes) -> (words, output_size).
+    """
+
+    def __init__(self, config: MedIntakeConfig):
+        super().__init__()
+        self.embeddings = nn.Embedding(config.vocab_size, config.word_embedding_size)
+        size = config.word_embedding_size
+        self.char_cnn = None
+        if config.use_char_cnn:
+            self.char_cnn = CharCNN(
+                embedding_size=config.char_embedding_size,
+                widths=config.char_filter_widths,
+                counts=config.char_filter_counts,
+            )
+            self.highway = Highway(size=sum(config.char_filter_counts))
+            size += sum(config.char_filter_counts)
+        self.output_size = config.projection_size or size
+        self.projection = (
+            nn.Linear(size, self.output_size, bias=False)
+            if config.projection_size
+            else nn.Identity()
+        )
+
+    def forward(self, ids: Tensor, spellings: Tensor) -> Tensor:
+        vectors = self.embeddings(ids)
+        if self.char_cnn is not None:
+            longest = (spellings != 0).sum(dim=1).max()
+            characters = self.highway(self.char_cnn(spellings[:, :longest]))
+            vectors = torch.cat([characters, vectors], dim=-1)
+        return self.projection(vectors)
+
+
+class Reading(NamedTuple):
+    """What the model makes of some posts."""
+
+    posts: Tensor  # (posts, hidden_size)
+    states: Tensor  # (..., hidden_size), one for each word
+    weights: Tensor  # (...), one for each word; zeros without attention
+
+
+class PostEncoder(nn.Module):
+    """Equations 3, 4 and 7: from word vectors to one vector a post.
+
+    Shapes: (steps, posts, input_size), lengths (posts) -> a `Reading` by (steps, posts).
+    """
+
+    def __init__(self, config: MedIntakeConfig, *, input_size: int):
+        super().__init__()
+        self.dropout = nn.Dropout(config.dropout)
+        self.lstm = BiLSTM(input_size=input_size, hidden_size=config.hidden_size)
+        self.attention = None
+        if config.use_attention:
+            self.attention = DomainAttention(
+                hidden_size=config.hidden_size,
+                attention_size=config.attention_size or config.hidden_size,
+            )
+
+    def forward(self, vectors: Tensor, lengths: Tensor) -> Reading:
+        states = self.lstm(self.dropout(vectors), lengths)
+        step = torch.arange(vectors.shape[0], device=vectors.device)[:, None]
+        mask = step < lengths
+        if self.attention is None:
+            forward_states, backward_states = states.chunk(2, dim=-1)
+            last = (forward_states * (step == lengths - 1)[..., None]).sum(dim=0)
+            first = backward_states[0] * mask[0, :, None]
+            return Reading(
+                torch.cat([last, first], dim=-1), states, torch.zeros_like(states[..., 0])
+            )
+        weights = self.attention(states, mask)
+        return Reading((weights[..., None] * states).sum(dim=0), states, weights)
+
+
+class MedIntakePreTrainedModel(PreTrainedModel):
+    """Building, initialising and saving, shared by the models."""
+
+    config_class = MedIntakeConfig
+    base_model_prefix = "medintake"
+    # Otherwise Trainer assumes that `**kwargs` scales the loss for gradient accumulation.
+    accepts_loss_kwargs = False
+
+    @classmethod
+    def from_tokenizer(cls, tokenizer: MedIntakeTokenizer, **config: Any) -> Self:
+        """An untrained model for this tokenizer; `config` goes to `MedIntakeConfig`."""
+        model = cls(MedIntakeConfig(vocab_size=len(tokenizer), **config))
+        model.base_model.set_spellings(tokenizer)
+        return model
+
+    def save_pretrained(self, save_directory: Any, *args: Any, **kwargs: Any) -> None:
+        # cuDNN keeps an LSTM's weights in one storage, which saving would take for tied weights.
+        state = kwargs.pop("state_dict", None) or self.state_dict()
+        state = {name: tensor.clone() for name, tensor in state.items()}
+        super().save_pretrained(save_directory, *args, state_dict=state, **kwargs)
+
+    def _init_weights(self, module: nn.Module) -> None:
+        # The inherited N(0, 0.02) suits Transformers; it starves a network with no layer norm.
+        if isinstance(module, nn.Embedding):
+            init.normal_(module.weight, std=0.3)
+        elif isinstance(module, nn.Linear):
+            init.xavier_uniform_(module.weight)
+            if module.bias is not None:
+                init.zeros_(module.bias)
+        elif isinstance(module, nn.LSTM):
+            bound = module.hidden_size**-0.5
+            for parameter in module.parameters():
+                init.uniform_(parameter, -bound, bound)
+
+
+class MedIntakeModel(MedIntakePreTrainedModel):
+    """The encoder. A word's state and attention weight stand at its first token; the rest are 0."""
+
+    _auto_class = "AutoModel"
+    _keys_to_ignore_on_load_unexpected = ["^classifier"]  # noqa: RUF012
+    spellings: Tensor
+
+    def __init__(self, config: MedIntakeConfig):
+        super().__init__(config)
+        self.words = WordEncoder(config)
+        self.posts = PostEncoder(config, input_size=self.words.output_size)
+        self.register_buffer(
+            "spellings", torch.zeros(config.vocab_size, config.max_word_bytes, dtype=torch.uint8)
+        )
+        self.post_init()
+
+    def get_input_embeddings(self) -> nn.Embedding:
+        return self.words.embeddings
+
+    def set_spellings(self, tokenizer: MedIntakeTokenizer) -> None:
+        """Tell the char-CNN how known words are spelt: the tokenizer sends only their ids."""
+        width = self.config.max_word_bytes
+        rows = bytearray().join(
+            word.encode()[:width].ljust(width, b"\0") for word in tokenizer.words
+        )
+        self.spellings[FIRST_WORD_ID:] = torch.frombuffer(rows, dtype=torch.uint8).view(-1, width)
+
+    def read(self, input_ids: Tensor, attention_mask: Tensor | None) -> tuple[Reading, Tensor]:
+        """A `Reading` by word, post after post, and the mask of the tokens where words start."""
+        if attention_mask is None:
+            attention_mask = torch.ones_like(input_ids)
+        if self.training and self.config.use_char_cnn and not self.spellings[-1, 0]:
+            warnings.warn(
+                "the char-CNN cannot see known words: build the model with from_tokenizer()",
+                stacklevel=2,
+            )
+        words = group_words(input_ids, attention_mask, self.spellings)
+        vectors = self.words(words.ids, words.spellings)
+
+        first_words = words.lengths.cumsum(dim=0) - words.lengths
+        # Padding steps point at one spare occurrence, so that even an empty batch has a step.
+        spare = words.occurrences.shape[0]
+        occurrences = nn.functional.pad(words.occurrences, (0, 1))
+        readings, post_order, word_order = [], [], []
+        for posts in similar_lengths(words.lengths):
+            lengths = words.lengths[posts]
+            step = torch.arange(lengths.max().clamp(min=1), device=lengths.device)[:, None]
+            mask = step < lengths
+            positions = torch.where(mask, first_words[posts] + step, spare)
+            group = self.posts(nn.functional.embedding(occurrences[positions], vectors), lengths)
+            readings.append(Reading(group.posts, group.states[mask], group.weights[mask]))
+            post_order.append(posts)
+            word_order.append(positions[mask])
+
+        pooled, states, weights = (torch.cat(parts) for parts in zip(*readings, strict=True))
+        by_post, by_word = torch.cat(post_order).argsort(), torch.cat(word_order).argsort()
+        return Reading(pooled[by_post], states[by_word], weights[by_word]), words.starts
+
+    def forward(
+        self,
+        input_ids: Tensor,
+        attention_mask: Tensor | None = None,
+        output_attentions: bool | None = None,
+        output_hidden_states: bool | None = None,
+        return_dict: bool | None = None,
+        **kwargs: Any,
+    ) -> BaseModelOutputWithPooling | tuple[Tensor, ...]:
+        reading, starts = self.read(input_ids, attention_mask)
+        output = BaseModelOutputWithPooling(
+            last_hidden_state=_by_token(reading.states, starts),
+            pooler_output=reading.posts,
+            **_details(self.config, reading, starts, output_attentions, output_hidden_states),
+        )
+        return output.to_tuple() if return_dict is False else output
+
+
+class MedIntakeForSequenceClassification(MedIntakePreTrainedModel):
+    """Equations 8 and 9: a softmax layer on the post vector, trained on its log likelihood."""
+
+    _auto_class = "AutoModelForSequenceClassification"
+
+    def __init__(self, config: MedIntakeConfig):
+        super().__init__(config)
+        self.medintake = MedIntakeModel(config)
+        self.dropout = nn.Dropout(config.dropout)
+        self.classifier = nn.Linear(config.hidden_size, config.num_labels)
+        self.post_init()
+
+    def forward(
+        self,
+        input_ids: Tensor,
+        attention_mask: Tensor | None = None,
+        labels: Tensor | None = None,
+        output_attentions: bool | None = None,
+        output_hidden_states: bool | None = None,
+        return_dict: bool | None = None,
+        **kwargs: Any,
+    ) -> SequenceClassifierOutput | tuple[Tensor, ...]:
+        reading, starts = self.medintake.read(input_ids, attention_mask)
+        logits = self.classifier(self.dropout(reading.posts))
+        loss = None
+        if labels is not None:
+            loss = self.loss_function(labels=labels, pooled_logits=logits, config=self.config)
+        output = SequenceClassifierOutput(
+            loss=loss,
+            logits=logits,
+            **_details(self.config, reading, starts, output_attentions, output_hidden_states),
+        )
+        return output.to_tuple() if return_dict is False else output
+
+
+def _by_token(by_word: Tensor, starts: Tensor) -> Tensor:
+    by_token = by_word.new_zeros(*starts.shape, *by_word.shape[1:])
+    by_token[starts] = by_word
+    return by_token
+
+
+def _details(
+    config: MedIntakeConfig,
+    reading: Reading,
+    starts: Tensor,
+    attentions: bool | None,
+    hidden_states: bool | None,
+) -> dict[str, Any]:
+    """The optional outputs that the call, or failing that the config, asks for."""
+    details = {}
+    if config.output_attentions if attentions is None else attentions:
+        if not config.use_attention:
+            raise ValueError("this model has no attention weights: use_attention is False")
+        details["attentions"] = (_by_token(reading.weights, starts),)
+    if config.output_hidden_states if hidden_states is None else hidden_states:
+        details["hidden_states"] = (_by_token(reading.states, starts),)
+    return details

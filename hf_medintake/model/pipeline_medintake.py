@@ -1,0 +1,74 @@
+"""The text-classification pipeline, with a fast path for lists of posts."""
+
+from collections.abc import Iterator, Sequence
+from typing import Any
+
+import numpy as np
+import torch
+from transformers import TextClassificationPipeline
+
+_POSTS_AT_ONCE = 16_384
+_TOKENS_IN_A_BATCH = 16_384
+
+
+class MedIntakePipeline(TextClassificationPipeline):
+    """Gives the stock pipeline's results, but tokenises lists at once and batches them by length."""
+
+    def __call__(self, inputs: Any, **kwargs: Any) -> Any:
+        if _is_column(inputs):
+            inputs = list(inputs)
+        if isinstance(inputs, list) and not inputs:
+            return []
+        return super().__call__(inputs, **kwargs)
+
+    def get_iterator(  # type: ignore[override]
+        self,
+        inputs: Any,
+        num_workers: int,
+        batch_size: int,
+        preprocess_params: dict[str, Any],
+        forward_params: dict[str, Any],
+        postprocess_params: dict[str, Any],
+    ) -> Any:
+        if not (isinstance(inputs, list) and all(isinstance(text, str) for text in inputs)):
+            return super().get_iterator(
+                inputs,
+                num_workers,
+                batch_size,
+                preprocess_params,
+                forward_params,
+                postprocess_params,
+            )
+        return (
+            self.postprocess({"logits": logits}, **postprocess_params)
+            for start in range(0, len(inputs), _POSTS_AT_ONCE)
+            for logits in self._logits(inputs[start : start + _POSTS_AT_ONCE], preprocess_params)
+        )
+
+    def _logits(self, texts: list[str], tokenizer_params: dict[str, Any]) -> Sequence[torch.Tensor]:
+        params = tokenizer_params | {"padding": False, "return_attention_mask": False}
+        ids = self.tokenizer(texts, **params)["input_ids"]  # type: ignore[misc]
+        logits = torch.empty(len(texts), self.model.config.num_labels)
+        for posts in _batches(np.array([len(post) for post in ids])):
+            # The model takes id 0 for padding, so it needs no mask.
+            padded = np.zeros((len(posts), len(ids[posts[0]])), dtype=np.int64)
+            for row, post in zip(padded, posts, strict=True):
+                row[: len(ids[post])] = ids[post]
+            logits[posts] = self.forward({"input_ids": torch.from_numpy(padded)})["logits"].float()
+        return logits.split(1)
+
+
+def _is_column(inputs: Any) -> bool:
+    """A tuple, or a NumPy, pandas or `datasets` column: the stock pipeline refuses these."""
+    if isinstance(inputs, str):
+        return False
+    return isinstance(inputs, tuple) or hasattr(inputs, "tolist") or hasattr(inputs, "column_name")
+
+
+def _batches(lengths: np.ndarray) -> Iterator[np.ndarray]:
+    """Indices of posts, longest first, in batches of a bounded number of tokens."""
+    order = np.argsort(-lengths, kind="stable")
+    while len(order):
+        size = max(_TOKENS_IN_A_BATCH // max(lengths[order[0]], 1), 1)
+        yield order[:size]
+        order = order[size:]
