@@ -1,0 +1,47 @@
+"""Arrow arrays from Python values.
+
+`pa.array` and `pa.scalar` import pandas where it is installed, and so does a compute function that
+is handed a Python value. That would double the start-up time of a prediction, so these functions
+fill the buffers themselves.
+"""
+
+import re
+from collections.abc import Sequence
+from functools import cache
+from itertools import accumulate
+
+import numpy as np
+import pyarrow as pa
+
+_LONE_SURROGATE = re.compile("[\ud800-\udfff]")
+
+
+def string_array(values: Sequence[str | None], *, large: bool = False) -> pa.Array:
+    """Lone surrogates, which UTF-8 cannot hold, become U+FFFD."""
+    try:
+        encoded = [value.encode() if value else b"" for value in values]
+    except UnicodeEncodeError:
+        encoded = [_LONE_SURROGATE.sub("\ufffd", value or "").encode() for value in values]
+    offsets = np.fromiter(accumulate(map(len, encoded), initial=0), "i8" if large else "i4")
+    valid = _bitmap([value is not None for value in values]) if None in values else None
+    buffers = [valid, pa.py_buffer(offsets), pa.py_buffer(b"".join(encoded))]
+    return pa.Array.from_buffers(pa.large_string() if large else pa.string(), len(values), buffers)
+
+
+def number_array(values: np.ndarray, valid: np.ndarray | Sequence[bool] | None = None) -> pa.Array:
+    """Null where `valid` is false."""
+    buffers = [
+        None if valid is None else _bitmap(valid),
+        pa.py_buffer(np.ascontiguousarray(values)),
+    ]
+    return pa.Array.from_buffers(pa.from_numpy_dtype(values.dtype), len(values), buffers)
+
+
+@cache
+def literal(text: str | None) -> pa.Scalar:
+    """A constant string to pass to a compute function."""
+    return string_array([text])[0]
+
+
+def _bitmap(flags: np.ndarray | Sequence[bool]) -> pa.Buffer:
+    return pa.py_buffer(np.packbits(np.asarray(flags, bool), bitorder="little"))
