@@ -1,0 +1,103 @@
+"""Reads JSON Lines, a JSON array, or objects one after another, without holding the whole file."""
+
+import json
+import re
+from collections.abc import Iterable, Iterator
+from itertools import chain
+from typing import Any
+
+import pyarrow as pa
+
+from ..errors import MedIntakeError
+from .arrays import string_array
+from .cells import column_from
+from .files import BATCH_BYTES, MAX_COLUMNS, MAX_LINE_CHARACTERS, count_lines
+from .names import names_text
+from .options import ReadOptions
+
+Record = dict[str, Any]
+
+# Fewer than elsewhere, because a record is Python objects until its batch is full.
+_BATCH_RECORDS = 10_000
+_BETWEEN_RECORDS = re.compile(r"[\s,\[\]\ufeff]*+")
+# Where API v2, v1.1 search, an account's archive and Reddit listings put their posts.
+_ENVELOPES = ("data", "statuses", "tweet", "tweets", "posts", "children")
+_ENVELOPE_KEYS = frozenset(_ENVELOPES)
+
+
+def read_json(chunks: Iterable[str], name: str, options: ReadOptions) -> Iterator[pa.Table]:
+    """A row for each record and a column for each key of the batch."""
+    batch: list[Record] = []
+    size, is_first = 0, True
+    for value, length in _objects(chunks, name):
+        if _ENVELOPE_KEYS.isdisjoint(value):
+            batch.append(value)
+        else:
+            batch += _unwrap(value, options)
+        size += length
+        if len(batch) >= _BATCH_RECORDS or size >= 2 * BATCH_BYTES:
+            yield _table(batch, name)
+            batch, size, is_first = [], 0, False
+    if batch or is_first:
+        yield _table(batch, name)
+
+
+def _objects(chunks: Iterable[str], name: str) -> Iterator[tuple[Record, int]]:
+    """Each outermost object and its length."""
+    parse, skip = json.JSONDecoder().raw_decode, _BETWEEN_RECORDS.match
+    text, line, open_arrays = "", 1, 0
+
+    def fault(position: int, cause: str) -> MedIntakeError:
+        return MedIntakeError(f"{name}, line {line + count_lines(text[:position])}: {cause}.")
+
+    for chunk in chain(chunks, [None]):
+        text, start = text + (chunk or ""), 0
+        while gap := skip(text, start):
+            if (between := gap[0]) != "\n":
+                open_arrays += between.count("[") - between.count("]")
+            if (start := gap.end()) == len(text):
+                break
+            if text[start] != "{":
+                raise fault(start, 'expected a JSON object such as {"text": "..."}')
+            try:
+                value, end = parse(text, start)
+            except json.JSONDecodeError as error:
+                # An error on the last line may only mean that the rest has yet to be read.
+                if chunk is not None and text.find("\n", error.pos) < 0:
+                    break
+                cause = error.msg.removesuffix(" at").removesuffix(" starting")
+                seen = line + count_lines(text[: error.pos])
+                raise fault(start, f"broken JSON record ({cause} on line {seen})") from None
+            except (RecursionError, ValueError):
+                raise fault(start, "JSON nested too deeply, or a number too long") from None
+            yield value, end - start
+            start = end
+        if len(text) - start > MAX_LINE_CHARACTERS:
+            raise fault(
+                start,
+                f"this record is broken, or longer than the limit of {MAX_LINE_CHARACTERS:,} "
+                "characters; save the posts as JSON Lines",
+            )
+        text, line = text[start:], line + count_lines(text[:start])
+    if open_arrays:
+        raise fault(0, "the JSON array is not closed, so the file is probably cut short")
+
+
+def _unwrap(record: Record, options: ReadOptions) -> list[Record]:
+    """The posts in a page of an API's results, or else the record itself."""
+    plain_keys = [key for key, value in record.items() if not isinstance(value, dict | list)]
+    if not names_text(record if options.text_column else plain_keys, options):
+        for envelope in _ENVELOPES:
+            inner = record.get(envelope)
+            posts = [inner] if isinstance(inner, dict) else inner
+            if isinstance(posts, list) and all(isinstance(post, dict) for post in posts):
+                return [found for post in posts for found in _unwrap(post, options)]
+    return [record]
+
+
+def _table(records: list[Record], name: str) -> pa.Table:
+    keys = list(dict.fromkeys(chain.from_iterable(records))) or ["text"]
+    if len(keys) > MAX_COLUMNS:
+        raise MedIntakeError(f"{name}: more than the limit of {MAX_COLUMNS:,} different keys.")
+    columns = [column_from([record.get(key) for record in records]) for key in keys]
+    return pa.table(columns, names=string_array(keys).to_pylist())
