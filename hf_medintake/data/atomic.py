@@ -59,10 +59,10 @@ def _partial_name(path: Path) -> Path:
 def _writing(name: Source) -> Iterator[None]:
     try:
         yield
-    except BrokenPipeError:
-        raise
     except OSError as error:
-        raise MedIntakeError(f"{name}: cannot be written: {error.strerror or error}.") from error
+        if isinstance(error, BrokenPipeError) or error.errno is None:
+            raise  # A reader that has had enough, or a library's error about something else
+        raise MedIntakeError(f"{name}: cannot be written: {error.strerror}.") from error
 
 
 def is_stream(path: Source) -> bool:

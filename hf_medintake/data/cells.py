@@ -64,7 +64,10 @@ def as_json(column: pa.Array) -> pa.Array:
         return _dump_each(column.to_pylist())
     text = column.cast(pa.string())
     if pa.types.is_floating(kind):
-        return pc.if_else(pc.is_finite(column.cast(pa.float64())), text, literal(None))
+        numbers = column.cast(pa.float64())
+        if pc.equal(pc.floor(numbers), numbers).true_count:  # Arrow writes 2.0 as 2.
+            text = pc.replace_substring_regex(text, r"^-?\d+$", r"\0.0")
+        return pc.if_else(pc.is_finite(numbers), text, literal(None))
     if pa.types.is_integer(kind) or pa.types.is_boolean(kind):
         return text
     quoted = pc.binary_join_element_wise(literal('"'), text, literal('"'), literal(""))
@@ -85,11 +88,24 @@ def as_strings(column: pa.Array) -> pa.Array:
     return pc.replace_with_mask(cells, is_text, texts)
 
 
+def plain_strings(column: pa.Array) -> pa.Array | None:
+    """`as_strings` with objects and lists as null, or None if the column has nothing else."""
+    if not holds_objects(column):
+        return as_strings(column)
+    if column.type != JSON or not (is_object := _is_object(column)).false_count:
+        return None
+    return pc.if_else(is_object, literal(None), as_strings(column))
+
+
 def holds_objects(column: pa.Array) -> bool:
     """Whether any cell is an object or a list."""
     if column.type == JSON:
-        return bool(pc.match_substring_regex(column.storage, r"^[\[{]").true_count)
+        return bool(_is_object(column).true_count)
     return pa.types.is_nested(column.type)
+
+
+def _is_object(column: pa.Array) -> pa.Array:
+    return pc.match_substring_regex(column.storage, r"^[\[{]")
 
 
 def _needs_python(kind: pa.DataType) -> bool:

@@ -11,7 +11,7 @@ import pyarrow.compute as pc
 from ..errors import MedIntakeError
 from .arrays import string_array
 from .files import Source, list_files
-from .names import listing
+from .names import count_usual, listing
 from .options import ReadOptions
 from .posts import Posts
 from .reader import read_file, read_posts
@@ -91,7 +91,9 @@ def _with_text(batches: list[Posts], archive: Source | None) -> list[Posts]:
 
 
 def _lists_ids(posts: Posts) -> bool:
-    return not posts.has_text and posts.table.column_names[:2] == ["tweet_id", "user"]
+    """A column with an unusual name may be the text, and gets another message."""
+    names = posts.table.column_names
+    return not posts.has_text and posts.tweet_id is not None and count_usual(names) == len(names)
 
 
 def _tweet_ids(posts: Posts) -> list[str | None]:

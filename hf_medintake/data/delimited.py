@@ -37,9 +37,11 @@ def looks_delimited(block: str, options: ReadOptions) -> bool:
     if not (found := _find_header(lines, options)):
         return False
     index, delimiter = found
-    cells = filled(_split_line(lines[index], delimiter))
-    # "post, then sleep" is a post; "id,text" is not.
-    return bool(options.text_column) or count_usual(cells) > 1 or delimiter == "\t"
+    # "post, then sleep" is a post; "id,text" on the first line is not.
+    is_header = (
+        not filled(lines[:index]) and count_usual(filled(_split_line(lines[index], delimiter))) > 1
+    )
+    return is_header or delimiter == "\t" or bool(options.text_column)
 
 
 def read_delimited(blocks: Iterator[str], name: str, options: ReadOptions) -> Iterator[pa.Table]:

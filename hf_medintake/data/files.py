@@ -94,7 +94,7 @@ def _reading(source: Source) -> Iterator[None]:
 
 def decode(data: bytes, stream: BinaryIO, name: str, encoding: str | None) -> Iterator[str]:
     """The text of `data` and the rest of its stream, in chunks that may end anywhere."""
-    encoding = encoding or _encoding_of(data)
+    encoding = encoding or ("utf-8" if data.isascii() else _encoding_of(data))
     decoder = codecs.getincrementaldecoder(encoding)()
     line, mark = 1, "\ufeff"
     while True:
@@ -116,11 +116,11 @@ def decode(data: bytes, stream: BinaryIO, name: str, encoding: str | None) -> It
 def _encoding_of(head: bytes) -> str:
     import chardet
 
-    candidates = ["ascii", "utf-8", "utf-8-sig", "utf-16", "cp1252"]
+    candidates = ["utf-8", "utf-8-sig", "utf-16", "cp1252"]
     found = chardet.detect(
         head, max_bytes=BATCH_BYTES, include_encodings=candidates, no_match_encoding="utf-8"
     )["encoding"]
-    return "utf-8" if found in (None, "ascii") else str(found)
+    return found or "utf-8"
 
 
 def whole_lines(chunks: Iterable[str], name: str) -> Iterator[str]:

@@ -22,13 +22,14 @@ def filled(row: Row) -> list[str]:
 
 
 def find_header(rows: Sequence[Row], options: ReadOptions) -> int | None:
-    """The row that names the column of posts, below only narrower rows such as a title."""
-    candidates, widest = [], 0
+    """The row that names the column of posts, below any title or notes."""
+    candidates, widest, after_gap = [], 0, False
     for index, cells in enumerate(map(filled, rows)):
         is_data = widest and any(cell.strip().isdigit() for cell in cells)
-        if len(cells) > widest and not is_data and names_text(cells, options):
+        is_widest = len(cells) > widest or (after_gap and len(cells) == widest)
+        if is_widest and not is_data and names_text(cells, options):
             candidates.append(index)
-        widest = max(widest, len(cells))
+        widest, after_gap = max(widest, len(cells)), not cells
     return max(candidates, key=lambda index: count_usual(filled(rows[index])), default=None)
 
 

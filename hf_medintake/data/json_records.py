@@ -12,7 +12,7 @@ from ..errors import MedIntakeError
 from .arrays import string_array
 from .cells import column_from
 from .files import BATCH_BYTES, MAX_COLUMNS, MAX_LINE_CHARACTERS, count_lines
-from .names import names_text
+from .names import count_usual, names_text
 from .options import ReadOptions
 
 Record = dict[str, Any]
@@ -22,29 +22,27 @@ _BATCH_RECORDS = 10_000
 _BETWEEN_RECORDS = re.compile(r"[\s,\[\]\ufeff]*+")
 # Where API v2, v1.1 search, an account's archive and Reddit listings put their posts.
 _ENVELOPES = ("data", "statuses", "tweet", "tweets", "posts", "children")
-_ENVELOPE_KEYS = frozenset(_ENVELOPES)
 
 
 def read_json(chunks: Iterable[str], name: str, options: ReadOptions) -> Iterator[pa.Table]:
     """A row for each record and a column for each key of the batch."""
     batch: list[Record] = []
-    size, is_first = 0, True
+    size = 0
     for value, length in _objects(chunks, name):
-        if _ENVELOPE_KEYS.isdisjoint(value):
-            batch.append(value)
-        else:
-            batch += _unwrap(value, options)
         size += length
-        if len(batch) >= _BATCH_RECORDS or size >= 2 * BATCH_BYTES:
-            yield _table(batch, name)
-            batch, size, is_first = [], 0, False
-    if batch or is_first:
+        for record in (value,) if value.keys().isdisjoint(_ENVELOPES) else _unwrap(value, options):
+            batch.append(record)
+            if len(batch) == _BATCH_RECORDS or size >= 2 * BATCH_BYTES:
+                yield _table(batch, name)
+                batch, size = [], 0
+    if batch:
         yield _table(batch, name)
 
 
 def _objects(chunks: Iterable[str], name: str) -> Iterator[tuple[Record, int]]:
     """Each outermost object and its length."""
-    parse, skip = json.JSONDecoder().raw_decode, _BETWEEN_RECORDS.match
+    # NaN is not JSON, but it is how Python writes a missing value from pandas.
+    parse = json.JSONDecoder(parse_constant=lambda _: None).raw_decode
     text, line, open_arrays = "", 1, 0
 
     def fault(position: int, cause: str) -> MedIntakeError:
@@ -52,7 +50,7 @@ def _objects(chunks: Iterable[str], name: str) -> Iterator[tuple[Record, int]]:
 
     for chunk in chain(chunks, [None]):
         text, start = text + (chunk or ""), 0
-        while gap := skip(text, start):
+        while gap := _BETWEEN_RECORDS.match(text, start):
             if (between := gap[0]) != "\n":
                 open_arrays += between.count("[") - between.count("]")
             if (start := gap.end()) == len(text):
@@ -83,15 +81,16 @@ def _objects(chunks: Iterable[str], name: str) -> Iterator[tuple[Record, int]]:
         raise fault(0, "the JSON array is not closed, so the file is probably cut short")
 
 
-def _unwrap(record: Record, options: ReadOptions) -> list[Record]:
+def _unwrap(record: Record, options: ReadOptions, depth: int = 3) -> list[Record]:
     """The posts in a page of an API's results, or else the record itself."""
     plain_keys = [key for key, value in record.items() if not isinstance(value, dict | list)]
-    if not names_text(record if options.text_column else plain_keys, options):
+    is_post = count_usual(plain_keys) or (options.text_column and names_text(record, options))
+    if depth and not is_post:
         for envelope in _ENVELOPES:
             inner = record.get(envelope)
             posts = [inner] if isinstance(inner, dict) else inner
             if isinstance(posts, list) and all(isinstance(post, dict) for post in posts):
-                return [found for post in posts for found in _unwrap(post, options)]
+                return [found for post in posts for found in _unwrap(post, options, depth - 1)]
     return [record]
 
 

@@ -8,7 +8,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from ..errors import MedIntakeError
-from .arrays import number_array, string_array
+from .arrays import literal, number_array, string_array
 from .corpus import read_splits
 from .files import Source
 from .labels import resolve_labels
@@ -54,7 +54,7 @@ def read_labelled(
     tables, skipped, skipped_ids = {}, {}, set()
     for split, split_batches in splits.items():
         table = concatenate([_labelled_table(posts, ids) for posts in split_batches])
-        usable = pc.and_(table["text"].is_valid(), table["label"].is_valid())
+        usable = table["label"].is_valid()
         tables[split] = table.filter(usable)
         skipped[split] = len(table) - len(tables[split])
         if "id" in table.column_names:
@@ -66,7 +66,10 @@ def read_labelled(
 
 
 def _labels_of(posts: Posts) -> pa.Array:
-    return pa.nulls(len(posts), pa.string()) if posts.label is None else posts.label
+    """Null where there is no post, so that a row of totals does not add a class."""
+    if posts.label is None:
+        return pa.nulls(len(posts), pa.string())
+    return pc.if_else(posts.text.is_valid(), posts.label, literal(None))
 
 
 def _labelled_table(posts: Posts, ids: dict[str, int]) -> pa.Table:

@@ -77,8 +77,11 @@ def _refuse_ambiguous(names: list[str], known: Collection[str], source: str) -> 
             f"--label-names {','.join(f'{n}={label}' for n, label in enumerate(LABELS, 1))}."
         )
     # A typing error among otherwise usual labels must not turn them all into the user's own.
-    has_smm4h = {_SMM4H.get(name) for name in found} >= set(LABELS)
-    if (has_smm4h or (known and found >= set(known))) and not all(map(str.isdigit, found)):
+    is_scale = any(found == {str(n + first) for n in range(len(found))} for first in (0, 1))
+    has_smm4h = {_SMM4H.get(name) for name in found} >= set(LABELS) or (
+        len(found & {"1", "2", "3"}) > 1 and not all(map(_is_number, found))
+    )
+    if (has_smm4h or (known and found >= set(known))) and not is_scale:
         usual = _SMM4H if has_smm4h else known
         if strays := [name for name in names if _plain(name) not in usual]:
             raise MedIntakeError(

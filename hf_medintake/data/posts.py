@@ -13,7 +13,7 @@ import pyarrow.compute as pc
 from ..errors import MedIntakeError
 from . import names
 from .arrays import literal, string_array
-from .cells import as_strings, column_from, holds_objects, values_of
+from .cells import column_from, holds_objects, plain_strings, values_of
 from .names import key, listing
 from .options import DEFAULT_OPTIONS, ReadOptions
 from .texts import TOO_LONG, first_overlong
@@ -121,7 +121,14 @@ class Posts:
         return found
 
     def _find_text(self, wanted: Iterable[str]) -> dict[str, pa.Array]:
-        return {name: _without(text, _NO_POST) for name, text in self._find(wanted).items()}
+        found = self._find(wanted)
+        for name in found.keys() & self.table.column_names:
+            if holds_objects(self._column(name)):
+                raise MedIntakeError(
+                    f"{self.source}: {name!r} is text in some records, and a list or an object "
+                    "in others; make it text in all of them."
+                )
+        return {name: _without(text, _NO_POST) for name, text in found.items()}
 
     def _first_of(self, role: str, usual: Iterable[str]) -> pa.Array | None:
         found = self._find(self._wanted(role) or usual)
@@ -155,8 +162,8 @@ class Posts:
             matches = [name] if is_exact else self._columns_by_key.get(key(name), [])
             columns = {match: self._column(match) for match in matches} or {name: self._inner(name)}
             for match, column in columns.items():
-                if column is not None and not holds_objects(column):
-                    found[match] = as_strings(column)
+                if column is not None and (strings := plain_strings(column)) is not None:
+                    found[match] = strings
         return found
 
     @cached_property
@@ -196,7 +203,11 @@ class Posts:
 
 
 def _trim(column: pa.Array) -> pa.Array:
-    return _without(pc.utf8_trim_whitespace(column), _NO_VALUE)
+    """Also undoes the 12.0 that pandas makes of 12 in a column with gaps."""
+    column = pc.utf8_trim_whitespace(column)
+    if pc.ends_with(column, ".0").true_count:
+        column = pc.replace_substring_regex(column, r"^(\d+)\.0$", r"\1")
+    return _without(column, _NO_VALUE)
 
 
 def _without(column: pa.Array, pattern: str) -> pa.Array:

@@ -120,13 +120,24 @@ def _read_parquet(file: BinaryIO, name: str) -> Iterator[pa.Table]:
                 raise MedIntakeError(
                     f"{name}: rows are larger than the limit of {MAX_LINE_CHARACTERS:,} bytes."
                 )
+        # Plain values, or else each batch would carry its row group's whole dictionary.
+        stored = reader.schema_arrow
+        schema = pa.schema(
+            [
+                f.with_type(f.type.value_type) if pa.types.is_dictionary(f.type) else f
+                for f in stored
+            ],
+            stored.metadata,
+        )
         batches, size = [], 0
         for batch in reader.iter_batches(_PARQUET_ROWS, use_threads=False):
+            batch.validate(full=True)
+            batch = batch if schema == stored else batch.cast(schema)
             batches.append(batch)
             size += batch.get_total_buffer_size()
             if size >= 2 * BATCH_BYTES or (len(batches) + 1) * _PARQUET_ROWS > BATCH_ROWS:
                 yield pa.Table.from_batches(batches).combine_chunks()
                 batches, size = [], 0
-        yield pa.Table.from_batches(batches, reader.schema_arrow).combine_chunks()
+        yield pa.Table.from_batches(batches, schema).combine_chunks()
     except pa.ArrowException as error:
         raise MedIntakeError(f"{name}: damaged, cut short, or not a Parquet file.") from error

@@ -1,12 +1,13 @@
 """Writes a stream of Arrow tables as one file."""
 
+import re
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
 from tempfile import TemporaryFile
-from typing import BinaryIO
+from typing import BinaryIO, cast
 
 import pyarrow as pa
 import pyarrow.compute as pc
@@ -16,12 +17,13 @@ from ..errors import MedIntakeError
 from .arrays import literal, string_array
 from .atomic import atomic_file, is_stream
 from .cells import as_json, as_strings
-from .files import Source, compression_of, format_of
+from .files import MAX_COLUMNS, Source, compression_of, format_of
 from .grid import guard_formulas
 from .merge import conform, merge_schemas
 
 WRITE_FORMATS = ("csv", "tsv", "jsonl", "json", "parquet", "xlsx", "run")
 _MAX_XLSX_ROWS = 1_048_575
+_CONTROL_CHARACTER = re.compile(rb"[\x00-\x08\x0b-\x1f\x7f]|\xc2[\x80-\x9f]")
 
 
 @dataclass(frozen=True)
@@ -46,6 +48,10 @@ def write_table(
         raise MedIntakeError(f"{path}: {format} is compressed already; drop {Path(path).suffix}.")
     with ExitStack() as stack:
         file = stack.enter_context(atomic_file(path, inputs=inputs))
+        if file.isatty():
+            if format in ("parquet", "xlsx"):
+                raise MedIntakeError(f"A terminal cannot show {format}; name a file with --output.")
+            file = cast(BinaryIO, _Terminal(file))
         if codec:
             file = stack.enter_context(pa.CompressedOutputStream(_KeptOpen(file), codec))
         if format in _ROW_BY_ROW:
@@ -67,6 +73,18 @@ class _KeptOpen:
         self.write, self.flush, self.close = file.write, file.flush, file.flush
 
 
+class _Terminal:
+    """Shows control characters as JSON escapes, so that a post cannot drive the terminal."""
+
+    closed = False
+
+    def __init__(self, file: BinaryIO) -> None:
+        self.file = file
+
+    def write(self, data: bytes | pa.Buffer) -> None:
+        self.file.write(_CONTROL_CHARACTER.sub(lambda c: b"\\u%04x" % c[0][-1], bytes(data)))
+
+
 class _Spool:
     """Keeps tables on disk until the last has come, since any of them may add to the header."""
 
@@ -83,6 +101,8 @@ class _Spool:
                 f"Excel holds {_MAX_XLSX_ROWS:,} rows; write .csv, .jsonl or .parquet instead."
             )
         self.schema = merge_schemas(self.schema, table.schema)
+        if len(self.schema) > 2 * MAX_COLUMNS:  # A batch's worth, and room for our own
+            raise MedIntakeError(f"More than {2 * MAX_COLUMNS:,} columns; write .jsonl instead.")
         start = self.file.tell()
         with pa.ipc.new_stream(self.file, table.schema) as stream:
             stream.write_table(table)
@@ -98,7 +118,7 @@ class _Spool:
 
 def _json_objects(table: pa.Table, ending: str) -> pa.Buffer:
     """The rows as JSON objects, each followed by `ending`."""
-    parts = []
+    parts: list[pa.Array | pa.Scalar] = []
     for name, column in zip(as_json(string_array(table.column_names)), table.columns, strict=True):
         opening = string_array([f"{',' if parts else '{'}{name.as_py()}:"])[0]
         parts += [opening, pc.coalesce(as_json(column.combine_chunks()), literal("null"))]

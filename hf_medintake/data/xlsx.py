@@ -5,7 +5,7 @@ import warnings
 import zipfile
 import zlib
 from collections.abc import Iterable, Iterator
-from contextlib import closing
+from functools import cached_property
 from itertools import chain, islice
 from typing import Any, BinaryIO
 
@@ -21,7 +21,7 @@ from .grid import HEADER_SEARCH_ROWS, Header, Row, filled, find_header
 from .names import listing
 from .options import ReadOptions
 
-MAX_UNPACKED_BYTES = 200_000_000
+MAX_UNPACKED_BYTES = 100_000_000
 MAX_CELL_CHARACTERS = 32_767
 _EXACT_INTEGERS = 10**15  # Excel keeps 15 digits.
 
@@ -46,40 +46,67 @@ def read_xlsx(file: BinaryIO, name: str, options: ReadOptions) -> Iterator[pa.Ta
                 f"{name}: unpacks to more than the limit of {MAX_UNPACKED_BYTES // 10**6} MB "
                 "for a workbook; save it as CSV."
             )
-        with warnings.catch_warnings(action="ignore"):  # About styles, which are of no use here.
-            workbook = openpyxl.load_workbook(file, read_only=True, data_only=True)
-        with closing(workbook):
-            yield from _read_sheet(_choose_sheet(workbook, name, options), name, options)
+        workbook = _Workbook(file)
+        yield from _read_sheet(workbook, _choose_sheet(workbook, name, options), name, options)
     except MedIntakeError:
         raise
     except _DAMAGE as error:
         raise MedIntakeError(f"{name}: damaged, or not an xlsx workbook; save it again.") from error
 
 
-def _choose_sheet(workbook: Any, name: str, options: ReadOptions) -> Any:
-    sheets = workbook.worksheets
+class _Workbook:
+    """openpyxl opens a file for its formulas or for their results; this has both at hand."""
+
+    def __init__(self, file: BinaryIO) -> None:
+        self.file = file
+        self.typed = self._open(data_only=False)
+        self.titles = [sheet.title for sheet in self.typed.worksheets]
+
+    @cached_property
+    def computed(self) -> Any:
+        return self._open(data_only=True)
+
+    def _open(self, data_only: bool) -> Any:
+        with warnings.catch_warnings(action="ignore"):  # About styles, which are of no use here.
+            workbook = openpyxl.load_workbook(self.file, read_only=True, data_only=data_only)
+        for sheet in workbook.worksheets:
+            sheet.reset_dimensions()  # Some programs record a wrong size, which would cut rows off.
+        return workbook
+
+    def rows(self, title: str) -> Iterator[Row]:
+        results = None
+        for number, cells in enumerate(self.typed[title].iter_rows(), 1):
+            if results is None and any(cell.data_type == "f" for cell in cells):
+                results = self.computed[title].iter_rows(min_row=number)
+            values = map(_value, cells, cells if results is None else next(results))
+            row = [None if value is None else _cell_text(value) for value in values]
+            while row and row[-1] is None:
+                row.pop()
+            yield row
+
+    def top(self, title: str) -> list[Row]:
+        return list(islice(self.rows(title), HEADER_SEARCH_ROWS))
+
+
+def _value(typed: Any, result: Any) -> Any:
+    """A formula with no result is a post such as "=) took one", which its writer mistook."""
+    failed = result.value == "#NAME?" or (result.value is None and result.data_type == "n")
+    return typed.value if failed else result.value
+
+
+def _choose_sheet(workbook: _Workbook, name: str, options: ReadOptions) -> str:
+    titles = workbook.titles
     if options.sheet is not None:
-        found = [sheet for sheet in sheets if sheet.title.casefold() == options.sheet.casefold()]
+        found = [title for title in titles if title.casefold() == options.sheet.casefold()]
     else:
-        found = [sheet for sheet in sheets if find_header(_top(sheet), options) is not None]
-        found = found or [sheet for sheet in sheets if any(map(filled, _top(sheet)))] or sheets[:1]
+        tops = {title: workbook.top(title) for title in titles}
+        found = [title for title in titles if find_header(tops[title], options) is not None]
+        found = found or [title for title in titles if any(map(filled, tops[title]))] or titles[:1]
     if len(found) != 1:
-        titles = listing(sheet.title for sheet in found or sheets)
-        raise MedIntakeError(f"{name}: choose one of the sheets {titles} with --sheet.")
+        raise MedIntakeError(
+            f"{name}: choose one of the sheets {listing(found or titles)} with --sheet."
+        )
     return found[0]
-
-
-def _rows(sheet: Any) -> Iterator[Row]:
-    sheet.reset_dimensions()  # Some programs record a wrong size, which would cut rows off.
-    for values in sheet.iter_rows(values_only=True):
-        row = [None if value is None else _cell_text(value) for value in values]
-        while row and row[-1] is None:
-            row.pop()
-        yield row
-
-
-def _top(sheet: Any) -> list[Row]:
-    return list(islice(_rows(sheet), HEADER_SEARCH_ROWS))
 
 
 def _cell_text(value: Any) -> str:
@@ -89,8 +116,11 @@ def _cell_text(value: Any) -> str:
     return str(int(value) if is_whole else value)
 
 
-def _read_sheet(sheet: Any, name: str, options: ReadOptions) -> Iterator[pa.Table]:
-    rows = filter(filled, islice(_rows(sheet), find_header(_top(sheet), options) or 0, None))
+def _read_sheet(
+    workbook: _Workbook, title: str, name: str, options: ReadOptions
+) -> Iterator[pa.Table]:
+    start = find_header(workbook.top(title), options) or 0
+    rows = filter(filled, islice(workbook.rows(title), start, None))
     names = next(rows, ["text"])
     for batch in _batches(rows):
         width = max(map(len, [names, *batch]))
