@@ -99,3 +99,7 @@ class MedIntakeConfig(PreTrainedConfig):
 
     def to_dict(self) -> dict[str, Any]:
         return super().to_dict() | {"auto_map": _AUTO_MAP, "custom_pipelines": _CUSTOM_PIPELINES}
+
+    def to_diff_dict(self) -> dict[str, Any]:
+        """transformers leaves out its default two labels, which would load as our default three."""
+        return super().to_diff_dict() | {"id2label": self.id2label, "label2id": self.label2id}

@@ -1,6 +1,8 @@
 """The char-CNN, BiLSTM and domain-attention model of Xiong et al. (2022)."""
 
 import warnings
+from contextlib import suppress
+from pathlib import Path
 from typing import Any, NamedTuple, Self
 
 import torch
@@ -99,15 +101,26 @@ class MedIntakePreTrainedModel(PreTrainedModel):
     base_model_prefix = "medintake"
     # Otherwise Trainer assumes that `**kwargs` scales the loss for gradient accumulation.
     accepts_loss_kwargs = False
+    _tokenizer: MedIntakeTokenizer | None = None
 
     @classmethod
     def from_tokenizer(cls, tokenizer: MedIntakeTokenizer, **config: Any) -> Self:
         """An untrained model for this tokenizer; `config` goes to `MedIntakeConfig`."""
         model = cls(MedIntakeConfig(vocab_size=len(tokenizer), **config))
         model.base_model.set_spellings(tokenizer)
+        model._tokenizer = tokenizer
         return model
 
     def save_pretrained(self, save_directory: Any, *args: Any, **kwargs: Any) -> None:
+        """Also saves the model's tokenizer, if it is known and the folder has none yet."""
+        if self._tokenizer is None and self.name_or_path:
+            with suppress(OSError, ValueError):
+                self._tokenizer = MedIntakeTokenizer.from_pretrained(
+                    self.name_or_path, local_files_only=True
+                )
+        fits = self._tokenizer is not None and len(self._tokenizer) == self.config.vocab_size
+        if fits and not Path(save_directory, "tokenizer.json").exists():
+            self._tokenizer.save_pretrained(save_directory)
         # cuDNN keeps an LSTM's weights in one storage, which saving would take for tied weights.
         state = kwargs.pop("state_dict", None) or self.state_dict()
         state = {name: tensor.clone() for name, tensor in state.items()}
@@ -146,19 +159,29 @@ class MedIntakeModel(MedIntakePreTrainedModel):
     def get_input_embeddings(self) -> nn.Embedding:
         return self.words.embeddings
 
+    def set_input_embeddings(self, value: nn.Embedding) -> None:
+        self.words.embeddings = value
+        added = len(value.weight) - len(self.spellings)
+        self.spellings = nn.functional.pad(self.spellings, (0, 0, 0, added))
+
     def set_spellings(self, tokenizer: MedIntakeTokenizer) -> None:
         """Tell the char-CNN how known words are spelt: the tokenizer sends only their ids."""
         width = self.config.max_word_bytes
         rows = bytearray().join(
             word.encode()[:width].ljust(width, b"\0") for word in tokenizer.words
         )
-        self.spellings[FIRST_WORD_ID:] = torch.frombuffer(rows, dtype=torch.uint8).view(-1, width)
+        spellings = torch.frombuffer(rows, dtype=torch.uint8).view(-1, width)
+        self.spellings[FIRST_WORD_ID : len(tokenizer)] = spellings
 
     def read(self, input_ids: Tensor, attention_mask: Tensor | None) -> tuple[Reading, Tensor]:
         """A `Reading` by word, post after post, and the mask of the tokens where words start."""
         if attention_mask is None:
             attention_mask = torch.ones_like(input_ids)
-        if self.training and self.config.use_char_cnn and not self.spellings[-1, 0]:
+        if (
+            self.training
+            and self.config.use_char_cnn
+            and not self.spellings[FIRST_WORD_ID:, 0].any()
+        ):
             warnings.warn(
                 "the char-CNN cannot see known words: build the model with from_tokenizer()",
                 stacklevel=2,
@@ -173,7 +196,8 @@ class MedIntakeModel(MedIntakePreTrainedModel):
         readings, post_order, word_order = [], [], []
         for posts in similar_lengths(words.lengths):
             lengths = words.lengths[posts]
-            step = torch.arange(lengths.max().clamp(min=1), device=lengths.device)[:, None]
+            steps: Any = lengths.max().clamp(min=1)  # As an int, tracing would fix its value.
+            step = torch.arange(steps, device=lengths.device)[:, None]
             mask = step < lengths
             positions = torch.where(mask, first_words[posts] + step, spare)
             group = self.posts(nn.functional.embedding(occurrences[positions], vectors), lengths)

@@ -12,7 +12,7 @@ _TOKENS_IN_A_BATCH = 16_384
 
 
 class MedIntakePipeline(TextClassificationPipeline):
-    """Gives the stock pipeline's results, but tokenises lists at once and batches them by length."""
+    """Gives the stock results, but tokenises a list at once and batches it by length."""
 
     def __call__(self, inputs: Any, **kwargs: Any) -> Any:
         if _is_column(inputs):
@@ -21,7 +21,7 @@ class MedIntakePipeline(TextClassificationPipeline):
             return []
         return super().__call__(inputs, **kwargs)
 
-    def get_iterator(  # type: ignore[override]
+    def get_iterator(
         self,
         inputs: Any,
         num_workers: int,
@@ -47,7 +47,7 @@ class MedIntakePipeline(TextClassificationPipeline):
 
     def _logits(self, texts: list[str], tokenizer_params: dict[str, Any]) -> Sequence[torch.Tensor]:
         params = tokenizer_params | {"padding": False, "return_attention_mask": False}
-        ids = self.tokenizer(texts, **params)["input_ids"]  # type: ignore[misc]
+        ids = self.tokenizer(texts, **params)["input_ids"]
         logits = torch.empty(len(texts), self.model.config.num_labels)
         for posts in _batches(np.array([len(post) for post in ids])):
             # The model takes id 0 for padding, so it needs no mask.

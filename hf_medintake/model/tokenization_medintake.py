@@ -51,7 +51,7 @@ class MedIntakeTokenizer(PreTrainedTokenizerFast):
             if posts >= min_posts
         )
 
-    def train_new_from_iterator(  # type: ignore[override]
+    def train_new_from_iterator(
         self, text_iterator: Iterable[str | list[str]], vocab_size: int, **kwargs: Any
     ) -> Self:
         """`train` under its usual name; the inherited method would learn sub-word merges."""
@@ -90,7 +90,7 @@ class MedIntakeTokenizer(PreTrainedTokenizerFast):
         tokens = self.convert_ids_to_tokens(list(range(FIRST_WORD_ID, len(self))))
         return [token.removeprefix(WORD_START) for token in tokens]
 
-    def _encode_plus(self, text: Any, text_pair: Any = None, **kwargs: Any) -> BatchEncoding:  # type: ignore[override]
+    def _encode_plus(self, text: Any, text_pair: Any = None, **kwargs: Any) -> BatchEncoding:
         return super()._encode_plus(
             _without_surrogates(text), _without_surrogates(text_pair), **kwargs
         )

@@ -50,8 +50,8 @@ def _spell_unknown_words(input_ids: Tensor, *, max_word_bytes: int) -> tuple[Ten
     ids = padded.flatten()
     positions = (ids == UNKNOWN_WORD_ID).nonzero()
     following = ids[positions + torch.arange(1, max_word_bytes + 1, device=ids.device)]
-    has_ended = ((following < FIRST_BYTE_ID) | (following >= UNKNOWN_WORD_ID)).cumsum(dim=1) > 0
-    spellings = (following - FIRST_BYTE_ID).masked_fill(has_ended, 0)
+    is_not_byte = (following < FIRST_BYTE_ID) | (following >= UNKNOWN_WORD_ID)
+    spellings = (following - FIRST_BYTE_ID).masked_fill(is_not_byte.long().cumsum(dim=1) > 0, 0)
     # One blank row, because neither PyTorch nor ONNX takes the unique rows of an empty matrix.
     spellings = torch.nn.functional.pad(spellings, (0, 0, 0, 1))
     distinct, occurrences = spellings.unique(dim=0, return_inverse=True)

@@ -1,0 +1,43 @@
+"""Showing users' text without letting it drive the terminal."""
+
+import re
+import sys
+from collections.abc import Sequence
+
+# Control characters, direction overrides, and halves of surrogate pairs.
+_UNPRINTABLE = re.compile("[\x00-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
+
+
+def printable(text: str) -> str:
+    """`text` on one line, in characters that the terminal can encode."""
+    line = _UNPRINTABLE.sub(lambda match: f"\\u{ord(match[0]):04x}", " ".join(text.split()))
+    encoding = sys.stdout.encoding or "utf-8"
+    return line.encode(encoding, "backslashreplace").decode(encoding)
+
+
+def note(message: str) -> None:
+    print(message, file=sys.stderr)
+
+
+def print_table(rows: Sequence[Sequence[str | int | float]]) -> None:
+    """Columns of numbers go to the right, as judged by the last row."""
+    cells = [[_cell(value) for value in row] for row in rows]
+    widths = [max(map(len, column)) for column in zip(*cells, strict=True)]
+    aligners = [str.ljust if isinstance(value, str) else str.rjust for value in rows[-1]]
+    for row in cells:
+        columns = zip(aligners, row, widths, strict=True)
+        print("  ".join(align(cell, width) for align, cell, width in columns).rstrip())
+
+
+def _cell(value: str | int | float) -> str:
+    if isinstance(value, str):
+        return printable(value)
+    return f"{value:.3f}" if isinstance(value, float) else f"{value:,}"
+
+
+def quieten_transformers() -> None:
+    """Its loading reports and bars describe steps that our commands take on purpose."""
+    from transformers import logging
+
+    logging.set_verbosity_error()
+    logging.disable_progress_bar()

@@ -1,0 +1,83 @@
+"""Fine-tune the bundled model, or train a new one, on labelled posts."""
+
+from argparse import ArgumentParser, Namespace
+from dataclasses import replace
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from . import options
+from .terminal import note, quieten_transformers
+
+if TYPE_CHECKING:
+    from ..training.recipe import Recipe
+    from ..training.run import Run
+
+_RECIPE_OPTIONS = ("epochs", "batch_size", "learning_rate", "patience", "seed")
+
+
+def add_arguments(parser: ArgumentParser) -> None:
+    add_run_arguments(parser)
+    parser.add_argument(
+        "--folds", type=options.at_least(2), help="first cross-validate, with this many folds"
+    )
+
+
+def add_run_arguments(parser: ArgumentParser) -> None:
+    options.add_labelled(parser)
+    parser.add_argument("--output", type=Path, required=True, metavar="DIR", help="the new model")
+    parser.add_argument("--overwrite", action="store_true", help="replace a finished model in DIR")
+    options.add_model(parser)
+    parser.add_argument("--preset", choices=["paper"], help="from scratch, at the paper's sizes")
+    parser.add_argument("--vectors", help="a word2vec, GloVe or fastText file, or a Hub encoder")
+    parser.add_argument("--epochs", type=options.positive_number, help="at most this many")
+    parser.add_argument("--batch-size", type=options.at_least(1), help="posts a step, a process")
+    parser.add_argument("--learning-rate", type=options.positive_number)
+    parser.add_argument(
+        "--patience", type=options.at_least(1), help="evaluations to wait for a better F1"
+    )
+    parser.add_argument("--seed", type=options.at_least(0), help="default: 0")
+
+
+def run(arguments: Namespace) -> None:
+    from ..training.run import train
+
+    print_results(train(build_run(arguments), fold_count=arguments.folds), arguments.output)
+
+
+def build_run(arguments: Namespace, recipe: "Recipe | None" = None) -> "Run":
+    from ..training.run import Run
+    from ..training.start import choose_start
+    from ..training.workspace import Workspace
+
+    quieten_transformers()
+    workspace = Workspace(arguments.output, overwrite=arguments.overwrite)
+    start = choose_start(model=arguments.model, preset=arguments.preset, vectors=arguments.vectors)
+    data = options.labelled_data(arguments, start.labels)
+    chosen = {
+        name: value for name in _RECIPE_OPTIONS if (value := vars(arguments)[name]) is not None
+    }
+    return Run(
+        data, start, replace(recipe or start.recipe, **chosen), workspace, arguments.positive
+    )
+
+
+def print_results(results: dict[str, Any], output: Path) -> None:
+    from ..training.workspace import processes
+
+    if not processes().is_main_process:
+        return
+    if folds := results.get("cross_validation"):
+        print(
+            f"Cross-validation F1 {folds['f1_mean']:.3f}, standard deviation "
+            f"{folds['f1_deviation']:.3f}, over {len(folds['folds'])} folds"
+        )
+    if teacher := results.get("teacher_validation"):
+        print(f"Teacher's validation F1 {teacher['f1']:.3f}")
+    scores = results["validation"]
+    print(
+        f"Validation F1 {scores['f1']:.3f} (precision {scores['precision']:.3f}, recall "
+        f"{scores['recall']:.3f}) on {results['validation_posts']:,} posts not trained on"
+    )
+    if not results["start_is_on_record"]:
+        note("The starting model has no record of its training posts, so these may be among them.")
+    print(f"Saved to {output}")

@@ -1,0 +1,1 @@
+"""Training, distillation and publishing, all through `transformers.Trainer`."""

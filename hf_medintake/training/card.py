@@ -1,0 +1,28 @@
+"""A model card, filled from a run's own results. It holds no post and no local path."""
+
+from pathlib import Path
+from typing import Any
+
+from huggingface_hub import EvalResult, ModelCard, ModelCardData
+
+_SCORES = ("precision", "recall", "f1")
+_TEMPLATE = Path(__file__).with_name("card_template.md")
+
+
+def write_card(folder: Path, results: dict[str, Any]) -> None:
+    """`results` needs `labels`; the card says as much as the other keys allow."""
+    validation = results.get("validation", {})
+    metadata = ModelCardData(
+        library_name="transformers",
+        pipeline_tag="text-classification",
+        tags=["medintake", "pharmacovigilance"],
+        model_name="medintake",
+        eval_results=[
+            EvalResult("text-classification", "custom", "Validation posts", name, validation[name])
+            for name in _SCORES
+            if name in validation
+        ]
+        or None,
+    )
+    card = ModelCard.from_template(metadata, str(_TEMPLATE), scores=_SCORES, **results)
+    card.save(folder / "README.md")

@@ -1,0 +1,99 @@
+"""The model that a run starts from: a checkpoint to fine-tune, or the paper's, untrained."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+
+import numpy as np
+
+from ..data.seen import load_seen
+from ..errors import MedIntakeError
+from ..model import MedIntakeConfig, MedIntakeForSequenceClassification, MedIntakeTokenizer
+from ..runtime.checkpoint import Checkpoint, locate
+from .recipe import FINE_TUNE, PAPER
+from .vectors import set_word_vectors, word_vectors
+from .workspace import identity
+
+Model = MedIntakeForSequenceClassification
+
+
+@dataclass(frozen=True)
+class FromCheckpoint:
+    """Fine-tune a checkpoint, by default the bundled one. Its vocabulary is kept."""
+
+    name_or_path: str | None = None
+    recipe = FINE_TUNE
+
+    @cached_property
+    def folder(self) -> Path:
+        return locate(self.name_or_path)
+
+    @cached_property
+    def labels(self) -> Sequence[str] | None:
+        return Checkpoint.read(self.folder).labels
+
+    @property
+    def seen(self) -> np.ndarray:
+        return load_seen(self.folder)
+
+    @property
+    def identity(self) -> object:
+        return identity(str(self.folder))
+
+    @property
+    def description(self) -> str:
+        return "the bundled model" if self.name_or_path is None else "an earlier checkpoint"
+
+    def build(
+        self, texts: Sequence[str], labels: Sequence[str]
+    ) -> tuple[Model, MedIntakeTokenizer]:
+        model = Model.from_pretrained(self.folder, dtype="float32")
+        if list(labels) != list(self.labels or ()):  # Other classes get a new last layer.
+            encoder = model.medintake
+            model.config.id2label = dict(enumerate(labels))
+            model.config.label2id = {name: index for index, name in enumerate(labels)}
+            model = Model(model.config)
+            model.medintake = encoder
+        return model, MedIntakeTokenizer.from_pretrained(self.folder)
+
+
+@dataclass(frozen=True)
+class FromScratch:
+    """The paper's sizes and settings. `vectors` is a word-vector file or a Hub encoder."""
+
+    vectors: str | None = None
+    recipe = PAPER
+    labels = None
+    seen = np.empty(0, np.uint32)
+    description = "scratch, with the paper's settings"
+
+    @property
+    def identity(self) -> object:
+        return identity(self.vectors)
+
+    def build(
+        self, texts: Sequence[str], labels: Sequence[str]
+    ) -> tuple[Model, MedIntakeTokenizer]:
+        tokenizer = MedIntakeTokenizer.train(texts)
+        id2label = dict(enumerate(labels))
+        if self.vectors is None:
+            return Model.from_tokenizer(tokenizer, id2label=id2label), tokenizer
+        size = MedIntakeConfig().word_embedding_size
+        vectors = word_vectors(self.vectors, tokenizer.words, size=size)
+        model = Model.from_tokenizer(
+            tokenizer, id2label=id2label, word_embedding_size=vectors.shape[1]
+        )
+        set_word_vectors(model.medintake, vectors)
+        return model, tokenizer
+
+
+Start = FromCheckpoint | FromScratch
+
+
+def choose_start(*, model: str | None, preset: str | None, vectors: str | None) -> Start:
+    if preset is not None and model is not None:
+        raise MedIntakeError("--preset trains from scratch, so it does not go with --model")
+    if preset is None and vectors is not None:
+        raise MedIntakeError("--vectors needs --preset paper: a trained model has its own vectors")
+    return FromCheckpoint(model) if preset is None else FromScratch(vectors)

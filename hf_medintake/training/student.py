@@ -1,0 +1,134 @@
+"""The student: our model, trained on the teacher's probabilities and per-word states."""
+
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import numpy as np
+import pyarrow as pa
+import torch
+from torch import Tensor, nn
+from transformers import Trainer
+
+from ..model import MedIntakeForSequenceClassification, MedIntakeTokenizer
+from .labelling import STATE_SIZE
+from .recipe import Recipe, fit
+
+STUDENT = Recipe(epochs=10, batch_size=128, learning_rate=2e-3, weight_decay=0.05)
+STATE_WEIGHT = 2.0
+TEMPERATURE = 1.5
+
+
+class Lesson(NamedTuple):
+    """A post, the probabilities to give it, and perhaps the teacher's state for each word."""
+
+    text: str
+    probabilities: np.ndarray
+    states: np.ndarray | None = None
+
+
+def certain(text: str, label: int, label_count: int) -> Lesson:
+    return Lesson(text, np.eye(label_count, dtype=np.float32)[label])
+
+
+def lessons_from(labelled: pa.Table, gold: Sequence[int] | None = None) -> list[Lesson]:
+    """A `Labeller`'s rows as lessons. A gold label counts for as much as the teacher's opinion."""
+    logits = torch.tensor(labelled["logits"].to_pylist())
+    probabilities = (logits / TEMPERATURE).softmax(dim=1).numpy()
+    if gold is not None:
+        probabilities = (probabilities + np.eye(logits.shape[1], dtype=np.float32)[gold]) / 2
+    states = (row.values.to_numpy().reshape(-1, STATE_SIZE) for row in labelled["states"])
+    rows = zip(labelled["text"].to_pylist(), probabilities, states, strict=True)
+    return [Lesson(*row) for row in rows]
+
+
+class _Encoded(torch.utils.data.Dataset):
+    """Tokenises a lesson when it is drawn, so that `lessons` may vary it each time."""
+
+    def __init__(self, lessons: Sequence[Lesson], tokenizer: MedIntakeTokenizer) -> None:
+        self.lessons, self.backend = lessons, tokenizer.backend_tokenizer
+
+    def __len__(self) -> int:
+        return len(self.lessons)
+
+    def __getitem__(self, index: int) -> dict[str, Any]:
+        lesson = self.lessons[index]
+        return {"input_ids": self.backend.encode(lesson.text).ids, "lesson": lesson}
+
+
+def _collate(rows: list[dict[str, Any]]) -> dict[str, Tensor]:
+    input_ids = np.zeros((len(rows), max(len(row["input_ids"]) for row in rows)), dtype=np.int64)
+    for padded, row in zip(input_ids, rows, strict=True):
+        padded[: len(row["input_ids"])] = row["input_ids"]
+    lessons = [row["lesson"] for row in rows]
+    probabilities = torch.from_numpy(np.stack([lesson.probabilities for lesson in lessons]))
+    states = [lesson.states for lesson in lessons if lesson.states is not None]
+    return {
+        "input_ids": torch.from_numpy(input_ids),
+        "labels": probabilities.argmax(dim=1),
+        "probabilities": probabilities,
+        "has_states": torch.tensor([lesson.states is not None for lesson in lessons]),
+        "states": torch.from_numpy(np.concatenate([np.empty((0, STATE_SIZE), "f2"), *states])),
+    }
+
+
+class _Student(nn.Module):
+    """The model with a probe, dropped afterwards, that maps its states to the teacher's."""
+
+    def __init__(self, model: MedIntakeForSequenceClassification) -> None:
+        super().__init__()
+        self.model, self.config = model, model.config
+        self.probe = nn.Linear(model.config.hidden_size, STATE_SIZE)
+
+    def forward(
+        self,
+        input_ids: Tensor,
+        labels: Tensor,
+        probabilities: Tensor,
+        has_states: Tensor,
+        states: Tensor,
+    ) -> dict[str, Tensor]:
+        reading, starts = self.model.medintake.read(input_ids, None)
+        logits = self.model.classifier(self.model.dropout(reading.posts))
+        taught = reading.states[has_states.repeat_interleave(starts.sum(dim=1))]
+        state_error = nn.functional.mse_loss(self.probe(taught), states.float(), reduction="sum")
+        loss = nn.functional.cross_entropy(logits, probabilities)
+        loss = loss + STATE_WEIGHT * state_error / max(states.numel(), 1)
+        return {"loss": loss, "logits": logits}
+
+
+def teach(
+    model: MedIntakeForSequenceClassification,
+    tokenizer: MedIntakeTokenizer,
+    *,
+    lessons: Sequence[Lesson],
+    validation: pa.Table,
+    recipe: Recipe,
+    checkpoints: Path,
+    positives: Sequence[str] | None = None,
+) -> Trainer:
+    """Train `model` in place, then calibrate it on `validation`."""
+    gold = zip(validation["text"].to_pylist(), validation["label"].to_pylist(), strict=True)
+    exam = _Encoded([certain(*row, model.config.num_labels) for row in gold], tokenizer)
+    trainer = fit(
+        _Student(model),
+        tokenizer,
+        train=_Encoded(lessons, tokenizer),
+        validation=exam,
+        recipe=recipe,
+        checkpoints=checkpoints,
+        positives=positives,
+        data_collator=_collate,
+    )
+    logits, labels, _ = trainer.predict(exam)
+    _calibrate(model.classifier, torch.from_numpy(logits), torch.from_numpy(labels))
+    return trainer
+
+
+def _calibrate(classifier: nn.Linear, logits: Tensor, labels: Tensor) -> None:
+    """Temperature scaling (Guo et al. 2017), folded into the last layer. No label changes."""
+    scales = torch.linspace(0.5, 2, 151)
+    best = min(scales, key=lambda scale: nn.functional.cross_entropy(logits * scale, labels).item())
+    with torch.no_grad():
+        for parameter in classifier.parameters():
+            parameter.mul_(best.item())

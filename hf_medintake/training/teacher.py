@@ -1,0 +1,109 @@
+"""The teacher: a Hub encoder, fine-tuned on the labelled posts."""
+
+import shutil
+from collections.abc import Sequence
+from pathlib import Path
+
+import pyarrow as pa
+from datasets import Dataset
+from torch import nn
+from transformers import (
+    AutoConfig,
+    AutoModelForSequenceClassification,
+    AutoTokenizer,
+    BatchEncoding,
+    PreTrainedModel,
+    PreTrainedTokenizerBase,
+    set_seed,
+)
+
+from ..model.text_medintake import URL, build_normalizer
+from .recipe import Recipe, fit
+from .splits import Split
+from .workspace import write_folder
+
+TEACHER = Recipe(
+    epochs=3, batch_size=32, learning_rate=2e-5, weight_decay=0.01, patience=3, half_precision=True
+)
+_MOST_TOKENS = 512
+_DEEP = 12
+
+_normalizer = build_normalizer(lowercase=False)
+
+
+def tidy(text: str) -> str:
+    """The student's clean-up, with capitals kept: encoders were pretrained with them."""
+    return " ".join(_normalizer.normalize_str(text).split())
+
+
+def tokenize_tidied(tokenizer: PreTrainedTokenizerBase, texts: Sequence[str]) -> BatchEncoding:
+    # Encoders know this word, and it is as long as the placeholder, so offsets stay true.
+    texts = [text.replace(URL, "https") for text in texts]
+    most_tokens = min(tokenizer.model_max_length, _MOST_TOKENS)
+    return tokenizer(texts, truncation=True, max_length=most_tokens)
+
+
+def is_tuned(name_or_path: str, labels: Sequence[str]) -> bool:
+    """Whether this is already a classifier of these labels, in any order."""
+    config = AutoConfig.from_pretrained(name_or_path)
+    is_classifier = any("ForSequenceClassification" in name for name in config.architectures or ())
+    return is_classifier and sorted(config.id2label.values()) == sorted(labels)
+
+
+def tune_teacher(
+    encoder: str,
+    folder: Path,
+    split: Split,
+    *,
+    labels: Sequence[str],
+    positives: Sequence[str] | None = None,
+    recipe: Recipe = TEACHER,
+) -> None:
+    """Fine-tune `encoder` into `folder`, unless that has been done."""
+    if folder.exists():
+        return
+    set_seed(recipe.seed)
+    tokenizer = AutoTokenizer.from_pretrained(encoder)
+    config = AutoConfig.from_pretrained(
+        encoder,
+        id2label=dict(enumerate(labels)),
+        label2id={name: index for index, name in enumerate(labels)},
+        problem_type="single_label_classification",
+    )
+    # Dropout inside attention rules out the fused kernel.
+    config.attention_probs_dropout_prob = 0.0
+    model = AutoModelForSequenceClassification.from_pretrained(
+        encoder, config=config, ignore_mismatched_sizes=True, dtype="float32"
+    )
+    _freeze_lower_layers(model)
+
+    def encode(rows: pa.Table) -> Dataset:
+        ids = tokenize_tidied(tokenizer, list(map(tidy, rows["text"].to_pylist())))["input_ids"]
+        return Dataset.from_dict({"input_ids": ids, "labels": rows["label"].to_pylist()})
+
+    checkpoints = folder.with_name(f"{folder.name}-checkpoints")
+    fit(
+        model,
+        tokenizer,
+        train=encode(split.train),
+        validation=encode(split.validation),
+        recipe=recipe,
+        checkpoints=checkpoints,
+        positives=positives,
+    )
+
+    def save(partial: Path) -> None:
+        model.save_pretrained(partial)
+        tokenizer.save_pretrained(partial)
+
+    write_folder(folder, save)
+    shutil.rmtree(checkpoints, ignore_errors=True)
+
+
+def _freeze_lower_layers(model: PreTrainedModel) -> None:
+    """Freeze the embeddings, and a deep encoder's first third: they cost time and gain little."""
+    getattr(model.base_model, "embeddings", model.get_input_embeddings()).requires_grad_(False)
+    depth = getattr(model.config, "num_hidden_layers", 0)
+    for module in model.modules():
+        if isinstance(module, nn.ModuleList) and len(module) == depth > _DEEP:
+            module[: depth // 3].requires_grad_(False)

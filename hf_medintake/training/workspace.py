@@ -1,0 +1,79 @@
+"""Where a run keeps unfinished work, and how a finished model reaches its folder."""
+
+import hashlib
+import shutil
+from collections.abc import Callable, Iterable
+from pathlib import Path
+
+import torch
+from accelerate import PartialState
+
+from ..data import atomic_folder
+from ..errors import MedIntakeError
+
+
+def processes() -> PartialState:
+    """The processes of an `accelerate launch`, or just this one."""
+    return PartialState(cpu=not torch.cuda.is_available())
+
+
+def digest(*parts: object) -> str:
+    """A short name for some settings and data, so that work is reused only for the very same."""
+    sha = hashlib.sha256()
+    for part in parts:
+        for item in part if isinstance(part, list) else [part]:
+            sha.update(repr(item).encode() + b"\0")
+    return sha.hexdigest()[:12]
+
+
+def identity(name_or_path: str | None) -> object:
+    """What stands for a file, a folder or a Hub name in a `digest`."""
+    if name_or_path is None or not (path := Path(name_or_path)).exists():
+        return name_or_path
+    files: Iterable[Path] = sorted(path.iterdir()) if path.is_dir() else [path]
+    return [(f.name, f.stat().st_size, f.stat().st_mtime_ns) for f in files if f.is_file()]
+
+
+def write_folder(folder: Path, write: Callable[[Path], None]) -> None:
+    """Have the main process fill `folder`, which appears whole or not at all."""
+    if processes().is_main_process:
+        with atomic_folder(folder) as partial:
+            write(partial)
+    processes().wait_for_everyone()
+
+
+class Workspace:
+    """`OUTPUT.work`, beside the output folder, which is touched only once the model is finished."""
+
+    def __init__(self, output: Path, *, overwrite: bool) -> None:
+        self.output = output.resolve()
+        self.folder = self.output.with_name(f"{self.output.name}.work")
+        if self.output.exists() and not self.output.is_dir():
+            raise MedIntakeError(f"{output} is a file; the output must be a folder")
+        if self.output.exists() and any(self.output.iterdir()):
+            if not (self.output / "config.json").exists():
+                raise MedIntakeError(f"{output} holds other files; choose a new or empty folder")
+            if not overwrite:
+                raise MedIntakeError(f"{output} holds a finished model; --overwrite replaces it")
+
+    def stage(self, name: str, *inputs: object) -> Path:
+        return self.folder / f"{name}-{digest(*inputs)}"
+
+    def finish(self, write: Callable[[Path], None], *, discard: Iterable[Path]) -> None:
+        """Move what `write` makes to the output folder, then delete the stages in `discard`."""
+        processes().wait_for_everyone()
+        if processes().is_main_process:
+            finished = self.folder / "finished"
+            shutil.rmtree(finished, ignore_errors=True)
+            finished.mkdir(parents=True)
+            write(finished)
+            if self.output.exists():  # File by file, so that the user's own files there stay.
+                for file in sorted(finished.iterdir(), key=lambda f: f.name == "config.json"):
+                    file.replace(self.output / file.name)
+            else:
+                finished.rename(self.output)
+            for stage in (finished, *discard):
+                shutil.rmtree(stage, ignore_errors=True)
+            if not any(self.folder.iterdir()):
+                self.folder.rmdir()
+        processes().wait_for_everyone()

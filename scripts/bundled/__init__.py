@@ -1,0 +1,1 @@
+"""The data that the bundled model learns from and is measured on."""

@@ -1,0 +1,104 @@
+"""Shared fixtures. Every post here is model-written and model-labelled."""
+
+import os
+
+# Before the libraries are imported: no test may reach the network.
+os.environ["HF_HUB_OFFLINE"] = "1"
+
+import csv
+from itertools import product
+
+import pytest
+import torch
+from hypothesis import settings
+
+from hf_medintake import MedIntakeForSequenceClassification, MedIntakeTokenizer
+from hf_medintake.cli import main
+
+settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
+settings.load_profile("seeded")
+
+TINY = {
+    "word_embedding_size": 8,
+    "char_embedding_size": 4,
+    "char_filter_widths": (1, 3),
+    "char_filter_counts": (3, 5),
+    "hidden_size": 12,
+}
+_DRUGS = ["advil", "tylenol", "aspirin", "xanax", "motrin"]
+_ENDINGS = ["today", "for my head", "again", "before work", "at lunch", "lol"]
+_OPENINGS = {"intake": "i took", "possible_intake": "i need", "non_intake": "you should try"}
+
+
+@pytest.fixture(scope="session", autouse=True)
+def private_cache(tmp_path_factory):
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("XDG_CACHE_HOME", str(tmp_path_factory.mktemp("cache")))
+        yield
+
+
+@pytest.fixture(scope="session")
+def rows():
+    return [
+        (f"{opening} {drug} {ending}", label)
+        for drug, ending, (label, opening) in product(_DRUGS, _ENDINGS, _OPENINGS.items())
+    ]
+
+
+@pytest.fixture(scope="session")
+def write_csv():
+    def write(path, rows, header=("text", "label")):
+        path.parent.mkdir(parents=True, exist_ok=True)
+        with path.open("w", newline="", encoding="utf-8") as file:
+            csv.writer(file).writerows([header, *rows])
+        return path
+
+    return write
+
+
+@pytest.fixture(scope="session")
+def table(tmp_path_factory, rows, write_csv):
+    return write_csv(tmp_path_factory.mktemp("table") / "posts.csv", rows)
+
+
+@pytest.fixture(scope="session")
+def tokenizer(rows):
+    return MedIntakeTokenizer.train(text for text, _ in rows)
+
+
+@pytest.fixture(scope="session")
+def build_model(tokenizer):
+    def build(**config):
+        torch.manual_seed(0)
+        model = MedIntakeForSequenceClassification.from_tokenizer(tokenizer, **(TINY | config))
+        for parameter in model.parameters():
+            torch.nn.init.normal_(parameter, std=0.5)  # Biases too, or a lost one would not show.
+        return model.eval()
+
+    return build
+
+
+@pytest.fixture(scope="session")
+def checkpoint(tmp_path_factory, build_model):
+    folder = tmp_path_factory.mktemp("checkpoint")
+    build_model().save_pretrained(folder)
+    return folder
+
+
+@pytest.fixture
+def medintake(capsys):
+    """Runs the command in this process, and returns what it printed."""
+
+    def run(*arguments, fails=False):
+        capsys.readouterr()
+        try:
+            status = main([str(argument) for argument in arguments])
+        except SystemExit as stop:
+            status = stop.code
+        printed = capsys.readouterr()
+        assert bool(status) == fails, printed.err
+        if fails:
+            assert printed.err.count("\n") == 1, printed.err
+        return printed.err if fails else printed.out
+
+    return run

@@ -1,0 +1,52 @@
+import numpy as np
+import pytest
+
+from hf_medintake import Classifier
+from hf_medintake.cli import main
+from hf_medintake.training.labelling import STATE_SIZE, Labeller
+
+
+@pytest.fixture
+def command(table, rows, encoder, checkpoint, tmp_path):
+    posts = [f"{text} friend" for text, _ in rows] + ["i took advil today " * 300, "😀"]
+    (tmp_path / "posts.txt").write_text("\n".join(posts), encoding="utf-8")
+    (tmp_path / "ordinary.txt").write_text("\n".join(f"i took a nap {n}" for n in "abcdefghij"))
+    return [
+        *("distill", table, "--output", tmp_path / "m", "--model", checkpoint),
+        *("--unlabelled", tmp_path / "posts.txt", "--negatives", tmp_path / "ordinary.txt"),
+        *("--teacher", encoder, "--teacher-epochs", "20", "--teacher-learning-rate", "0.02"),
+        *("--epochs", "10", "--batch-size", "16", "--learning-rate", "0.02"),
+    ]
+
+
+def test_each_stage_is_done_once(medintake, command, tmp_path, steps, results, monkeypatch):
+    steps.interrupt_at = 90  # Only the student gets this far.
+    assert main(list(map(str, command))) == 130
+    (teacher,) = (tmp_path / "m.work").glob("teacher-*")
+
+    steps.clear()
+    with monkeypatch.context() as patch:
+        patch.delattr(Labeller, "_label_shard")
+        medintake(*command)
+    assert steps[0] > 60
+    assert results(tmp_path / "m")["teacher_validation"]["f1"] == 1
+    posts = ["i took advil friend", "i need xanax friend", "i took a nap"]
+    labels = Classifier.from_pretrained(tmp_path / "m").predict(posts)
+    assert labels == ["intake", "possible_intake", "non_intake"]
+
+    medintake(*command, "--teacher", teacher, "--epochs", "1", "--output", tmp_path / "other")
+    assert not list((tmp_path / "other.work").glob("teacher-*"))
+
+    backwards = ["non_intake", "possible_intake", "intake"]
+    labeller = Labeller(str(teacher), tmp_path / "cache", labels=backwards, sample=posts)
+    labelled = labeller.label(["i took advil for my head!", "😀", "you should try xanax"])
+    assert np.argmax(labelled["logits"].to_pylist(), axis=1)[[0, 2]].tolist() == [2, 0]
+    assert [len(states) // STATE_SIZE for states in labelled["states"]] == [7, 0, 4]
+
+
+def test_validation_posts_are_not_taught(medintake, rows, write_csv, encoder, checkpoint, tmp_path):
+    write_csv(tmp_path / "data" / "train.csv", rows[:60])
+    held_out = write_csv(tmp_path / "data" / "dev.csv", rows[60:])
+    command = ["distill", tmp_path / "data", "--output", tmp_path / "m", "--model", checkpoint]
+    error = medintake(*command, "--teacher", encoder, "--unlabelled", held_out, fails=True)
+    assert "no unlabelled post is left" in error

@@ -1,0 +1,119 @@
+import runpy
+import socket
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+import torch
+from huggingface_hub import ModelCard
+
+from hf_medintake import Classifier
+from hf_medintake.cli import main
+
+QUICK = ["--epochs", "3", "--batch-size", "8"]
+
+
+def test_the_paper_preset_learns_and_stops_early(medintake, table, tmp_path, results, steps):
+    options = ["--preset", "paper", "--batch-size", "8", "--patience", "3"]
+    printed = medintake("train", table, "--output", tmp_path / "m", *options)
+    assert "Validation F1 1.000" in printed
+    assert len(steps) < 200
+    assert [path.name for path in tmp_path.iterdir()] == ["m"]
+    card = ModelCard.load(tmp_path / "m" / "README.md")
+    assert {result.metric_type: result.metric_value for result in card.data.eval_results}["f1"] == 1
+    assert results(tmp_path / "m")["validation_posts"] == 9
+
+
+def test_by_default_the_bundled_model_is_tuned_to_ones_own_labels(
+    medintake, rows, write_csv, tmp_path
+):
+    own = [(text, "wants" if label == "possible_intake" else "other") for text, label in rows]
+    medintake("train", write_csv(tmp_path / "own.csv", own), "--output", tmp_path / "m")
+    classifier = Classifier.from_pretrained(tmp_path / "m")
+    assert classifier.predict(["i need aleve now", "i took aleve"]) == ["wants", "other"]
+
+
+def test_a_seed_reproduces_the_run_through_an_interruption(
+    medintake, table, checkpoint, tmp_path, steps, weights
+):
+    def train(name, seed):
+        options = ["--model", checkpoint, "--seed", seed, *QUICK, "--output", tmp_path / name]
+        return main(["train", str(table), *map(str, options)])
+
+    assert train("whole", 1) == train("other", 2) == 0
+    steps.interrupt_at = 25
+    assert train("resumed", 1) == 130
+    assert not (tmp_path / "resumed").exists()
+    (half_written,) = (tmp_path / "resumed.work").glob("*/checkpoint-20/trainer_state.json")
+    half_written.write_text("{")
+    steps.clear()
+    assert train("resumed", 1) == 0
+    assert steps[0] == 10
+    torch.testing.assert_close(weights(tmp_path / "resumed"), weights(tmp_path / "whole"))
+    with pytest.raises(AssertionError):
+        torch.testing.assert_close(weights(tmp_path / "other"), weights(tmp_path / "whole"))
+
+
+def test_nothing_is_overwritten_unasked(medintake, table, checkpoint, tmp_path):
+    command = ["train", table, "--model", checkpoint, "--epochs", "1", "--output", tmp_path / "m"]
+    medintake(*command)
+    (tmp_path / "m" / "notes.txt").write_text("mine")
+    assert "--overwrite" in medintake(*command, fails=True)
+    medintake(*command, "--overwrite")
+    assert (tmp_path / "m" / "notes.txt").read_text() == "mine"
+    assert "other files" in medintake(*command[:-1], tmp_path, "--overwrite", fails=True)
+
+
+def test_rows_that_the_starting_model_has_seen_are_never_scored(
+    medintake, table, rows, write_csv, checkpoint, tmp_path, results
+):
+    medintake("train", table, "--model", checkpoint, "--epochs", "1", "--output", tmp_path / "a")
+    copies = [(f"RT @someone: {text.upper()}!", label) for text, label in rows]
+    again = ["train", write_csv(tmp_path / "copies.csv", copies), "--model", tmp_path / "a"]
+    medintake(*again, "--epochs", "1", "--folds", "3", "--output", tmp_path / "b")
+    folds = results(tmp_path / "b")["cross_validation"]["folds"]
+    assert sum(fold["posts"] for fold in folds) == results(tmp_path / "a")["validation_posts"]
+    again[-1] = tmp_path / "b"
+    assert "has not trained on" in medintake(*again, "--output", tmp_path / "c", fails=True)
+
+
+@pytest.mark.parametrize(
+    ("options", "message"),
+    [
+        (["--vectors", "x.vec"], "needs --preset"),
+        (["--preset", "paper", "--vectors", "x.vec"], "no word-vector file"),
+        (["--preset", "paper", "--positive", "nope"], "not one of the classes"),
+        (["--folds", "1"], "at least 2"),
+    ],
+)
+def test_wrong_options(medintake, table, tmp_path, options, message):
+    assert message in medintake("train", table, "--output", tmp_path / "m", *options, fails=True)
+    assert not any(tmp_path.iterdir())
+
+
+def test_two_processes_under_accelerate(table, checkpoint, tmp_path, results):
+    with socket.create_server(("127.0.0.1", 0)) as free:
+        port = free.getsockname()[1]
+    launch = [sys.executable, "-m", "accelerate.commands.launch", "--multi_gpu"]
+    launch += ["--num_processes", "2", "--main_process_port", str(port), "-m", "hf_medintake"]
+    options = ["--model", checkpoint, *QUICK, "--output", tmp_path / "m"]
+    printed = subprocess.check_output([*launch, "train", table, *options], text=True, timeout=200)
+    assert printed.count("Saved to") == 1
+    assert results(tmp_path / "m")["processes"] == 2
+    assert Classifier.from_pretrained(tmp_path / "m").predict_proba(["hi"]).shape == (1, 3)
+
+
+def test_the_plain_trainer_script(rows, tmp_path, monkeypatch):
+    classes = {"intake": 1, "possible_intake": 2, "non_intake": 3}
+    lines = [
+        f"{10**17 + n}\tu{n}\t{classes[label]}\t{text}\n" for n, (text, label) in enumerate(rows)
+    ]
+    (tmp_path / "corpus").mkdir()
+    (tmp_path / "corpus" / "train.txt").write_text("".join(lines[:75]))
+    (tmp_path / "corpus" / "dev.txt").write_text("".join(lines[75:]))
+    script = Path(__file__).parents[2] / "scripts" / "train_with_trainer.py"
+    monkeypatch.setattr(sys, "argv", ["", str(tmp_path / "corpus"), str(tmp_path / "m")])
+    monkeypatch.setattr("datasets.config.HF_DATASETS_CACHE", tmp_path / "cache")
+    runpy.run_path(str(script), run_name="__main__")
+    assert Classifier.from_pretrained(tmp_path / "m").predict(["i took advil"]) == ["intake"]
