@@ -72,7 +72,7 @@ class Classifier:
         if (clean := as_text_array([text])[0].as_py()) is None:
             return []
         tokens = self._words.tokenizer.encode(clean)
-        spans: dict[int, tuple[int, int]] = {}
+        spans: dict[int | None, tuple[int, int]] = {}
         for token, word, (start, end) in zip(
             tokens.ids, tokens.word_ids, tokens.offsets, strict=True
         ):

@@ -22,7 +22,7 @@ from .checkpoint import Checkpoint
 
 _PACKAGE = Path(__file__).parents[1]
 SHIPPED = _PACKAGE / "pretrained" / "graphs"
-_TRACED_SOURCES = ["model/layers_medintake.py", "model/modeling_medintake.py", "runtime/export.py"]
+_TRACED_SOURCES = ["model/layers_medintake.py", "model/encoders_medintake.py", "runtime/export.py"]
 _WEIGHTS_OF = {"words": ("medintake.words.",), "posts": ("medintake.posts.", "classifier.")}
 
 
