@@ -116,7 +116,9 @@ def decode(data: bytes, stream: BinaryIO, name: str, encoding: str | None) -> It
 def _encoding_of(head: bytes) -> str:
     import chardet
 
-    candidates = ["utf-8", "utf-8-sig", "utf-16", "cp1252"]
+    # UTF-8 with one damaged byte is also valid Windows-1252, and would be garbled without a word.
+    has_utf8 = not head.decode("utf-8", "ignore").isascii()
+    candidates = ["utf-8", "utf-8-sig", "utf-16", *([] if has_utf8 else ["cp1252"])]
     found = chardet.detect(
         head, max_bytes=BATCH_BYTES, include_encodings=candidates, no_match_encoding="utf-8"
     )["encoding"]

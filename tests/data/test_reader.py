@@ -207,3 +207,9 @@ print(sorted({"pandas", "torch", "datasets", "transformers", "openpyxl"} & set(s
     inputs = [save(name, CONTENTS[name]) for name in ["a.csv", "a.jsonl", "a.parquet"]]
     command = [sys.executable, "-c", script, tmp_path / "out", *inputs, save("a.txt", "a")]
     assert subprocess.check_output(command, text=True).strip() == "[]"
+
+
+def test_damaged_utf8_is_not_taken_for_windows_1252(read, save):
+    content = "text\ncafé and advil\n".encode() + b"cut short \xe2\n"
+    with pytest.raises(MedIntakeError, match="line 3"):
+        read(save("posts.csv", content))
