@@ -25,13 +25,15 @@ class CharCNN(nn.Module):
         )
 
     def forward(self, spellings: Tensor) -> Tensor:
+        # At least one window of each word is all blank.
+        widest = max(self.widths)
+        characters = self.embeddings(nn.functional.pad(spellings, (widest - 1, widest)))
         features = []
         for width, filters in zip(self.widths, self.filters, strict=True):
-            # The last window is all blank for every word.
-            padded = nn.functional.pad(spellings, (width - 1, width))
-            windows = torch.stack([padded[:, i : i - width + 1 or None] for i in range(width)], -1)
+            starts = range(widest - width, widest)
+            windows = torch.cat([characters[:, at : at - widest + 1 or None] for at in starts], -1)
             # One matrix product over all windows is faster on a CPU than a convolution this narrow.
-            features.append(filters(self.embeddings(windows).flatten(2)).amax(dim=1))
+            features.append(filters(windows).amax(dim=1))
         return torch.cat(features, dim=-1)
 
 
@@ -69,10 +71,10 @@ class BiLSTM(nn.Module):
         steps, posts = vectors.shape[:2]
         step = torch.arange(steps, device=vectors.device)[:, None]
         mirrored_step = torch.where(step < lengths, lengths - 1 - step, step)
-        mirror = mirrored_step * posts + torch.arange(posts, device=vectors.device)
+        mirror = (mirrored_step * posts + torch.arange(posts, device=vectors.device)).flatten()
 
         def reverse(sequence: Tensor) -> Tensor:
-            return nn.functional.embedding(mirror, sequence.flatten(0, 1))
+            return sequence.flatten(0, 1).index_select(0, mirror).view_as(sequence)
 
         forward_states, _ = self.left_to_right(vectors)
         backward_states, _ = self.right_to_left(reverse(vectors))
@@ -90,8 +92,11 @@ class DomainAttention(nn.Module):
         self.perceptron = nn.Linear(hidden_size, attention_size)
         self.domain = nn.Linear(attention_size, 1, bias=False)
 
+    def scores(self, states: Tensor) -> Tensor:
+        return self.domain(self.perceptron(states).tanh())[..., 0]
+
     def forward(self, states: Tensor, mask: Tensor) -> Tensor:
-        scores = self.domain(self.perceptron(states).tanh())[..., 0]
+        scores = self.scores(states)
         # A finite floor, so that a post with no words gets zeros and not NaN.
         scores = scores.masked_fill(~mask, torch.finfo(scores.dtype).min)
         return scores.softmax(dim=0) * mask

@@ -127,7 +127,8 @@ class MedIntakeModel(MedIntakePreTrainedModel):
             step = torch.arange(steps, device=lengths.device)[:, None]
             mask = step < lengths
             positions = torch.where(mask, first_words[posts] + step, spare)
-            group = self.posts(nn.functional.embedding(occurrences[positions], vectors), lengths)
+            padded = vectors.index_select(0, occurrences[positions].flatten())
+            group = self.posts(padded.view(*positions.shape, vectors.shape[1]), lengths)
             readings.append(Reading(group.posts, group.states[mask], group.weights[mask]))
             post_order.append(posts)
             word_order.append(positions[mask])

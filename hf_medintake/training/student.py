@@ -11,11 +11,14 @@ from torch import Tensor, nn
 from transformers import Trainer
 
 from ..model import MedIntakeForSequenceClassification, MedIntakeTokenizer
+from ..model.encoders_medintake import Reading
 from .labelling import STATE_SIZE
 from .recipe import Recipe, fit
 
 STUDENT = Recipe(epochs=10, batch_size=128, learning_rate=2e-3, weight_decay=0.05)
-STATE_WEIGHT = 2.0
+STATE_WEIGHT = 6.0
+BURIED_WEIGHT = 0.1
+BURYING_WORDS = 2_000
 TEMPERATURE = 1.5
 
 
@@ -90,11 +93,29 @@ class _Student(nn.Module):
     ) -> dict[str, Tensor]:
         reading, starts = self.model.medintake.read(input_ids, None)
         logits = self.model.classifier(self.model.dropout(reading.posts))
-        taught = reading.states[has_states.repeat_interleave(starts.sum(dim=1))]
-        state_error = nn.functional.mse_loss(self.probe(taught), states.float(), reduction="sum")
+        post_of_word = starts.nonzero()[:, 0]
+        taught = self.probe(reading.states[has_states[post_of_word]])
+        state_error = nn.functional.mse_loss(taught, states.float(), reduction="sum")
         loss = nn.functional.cross_entropy(logits, probabilities)
         loss = loss + STATE_WEIGHT * state_error / max(states.numel(), 1)
+
+        is_ordinary = (~has_states & (probabilities.amax(dim=1) == 1))[post_of_word]
+        if self.training and self.config.use_attention and is_ordinary.any():
+            buried = self.model.classifier(self._buried(reading, post_of_word, is_ordinary))
+            loss = loss + BURIED_WEIGHT * nn.functional.cross_entropy(buried, probabilities)
         return {"loss": loss, "logits": logits}
+
+    def _buried(self, reading: Reading, post_of_word: Tensor, is_ordinary: Tensor) -> Tensor:
+        """Each post's vector, were attention to share it with thousands of ordinary words.
+
+        This teaches the model to find one sentence in a long post, without running the LSTM on one.
+        """
+        odds = self.model.medintake.posts.attention.scores(reading.states).exp()
+        own = odds.new_zeros(len(reading.posts)).index_add(0, post_of_word, odds)
+        ordinary = odds[is_ordinary]
+        background = ordinary @ reading.states[is_ordinary] / ordinary.sum()
+        share = own / (own + BURYING_WORDS * ordinary.mean())
+        return torch.lerp(background, reading.posts, share[:, None])
 
 
 def teach(

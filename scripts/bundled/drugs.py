@@ -52,6 +52,7 @@ class Drugs:
         names = {*self.catalogue, *mentioned, "insulin"}  # Too common a word for the rule above.
         plurals = {f"{name}s" for name in names if zipf_frequency(f"{name}s", "en") < 3.6}
         self.names = names | plurals
+        self.possible_names = {*self.names, *listed, *mentions}
 
     def named_in(self, text: str) -> list[str]:
         return [word for word in words(text) if word in self.names]

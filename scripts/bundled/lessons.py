@@ -6,7 +6,7 @@ from collections import Counter
 from collections.abc import Callable, Sequence
 from pathlib import Path
 
-from wordfreq import zipf_frequency
+from wordfreq import top_n_list, zipf_frequency
 
 from hf_medintake.training.student import Lesson, certain
 from hf_medintake.training.teacher import tidy
@@ -17,9 +17,10 @@ from .drugs import MEDICATION, WORD, Drugs, misspell, words
 GOLD_REPEATS = 2
 RENAMED_SHARE = 0.4
 MISTYPED_SHARE = 0.15
-LOOK_ALIKES = 10_000
+REWORDED_SHARE = 0.4
+LOOK_ALIKES = 14_000
 NEGATIVES = 24_000
-LONG_POSTS = {3: 2_000, 12: 400, 120: 40}  # Posts joined: how many such an epoch
+LONG_POSTS = {3: 1_500, 10: 400, 60: 30}  # Posts joined: how many such an epoch
 
 _NON_INTAKE = 2
 _OBJECT = re.compile(
@@ -79,6 +80,12 @@ class Lessons(Sequence[Lesson]):
         self.nouns = [noun for noun in nouns if zipf_frequency(noun, "en") > 2.8]
         things = {noun for noun in self.nouns if zipf_frequency(noun, "en") < 5.3}
         self.objects = [noun for text in plain for noun in _OBJECT.findall(text) if noun in things]
+        # Otherwise any rare word, such as "quesadilla", would pass for a drug.
+        self.dictionary = [
+            word
+            for word in top_n_list("en", 45_000)[3_000:]
+            if word.isalpha() and word not in drugs.possible_names and is_drug_free(word, drugs)
+        ]
 
         named = [
             lesson
@@ -106,7 +113,7 @@ class Lessons(Sequence[Lesson]):
         text = lesson.text
         if random.random() < RENAMED_SHARE:
             text = self.drugs.replace(text, self._other_name)
-        return lesson._replace(text=_perhaps_mistyped(text))
+        return lesson._replace(text=_perhaps(MISTYPED_SHARE, _mistype, text))
 
     def _other_name(self, name: str) -> str:
         draw = random.random()
@@ -117,13 +124,16 @@ class Lessons(Sequence[Lesson]):
 
     def _look_alike(self, _: None) -> Lesson:
         """An intake post with ordinary things for its drugs: "took a nap", "need some coffee"."""
-        nouns = random.choice([self.nouns, self.objects])
+        nouns = random.choice([self.nouns, self.objects, self.dictionary, self.dictionary])
         text = random.choice(self.intakes)
         return negative(self.drugs.replace(text, lambda _: random.choice(nouns)))
 
     def _negative(self, _: None = None) -> Lesson:
         posts = self.timelines if random.random() < 0.75 else self.searches
-        return negative(_perhaps_mistyped(random.choice(posts)))
+        text = _perhaps(
+            REWORDED_SHARE, lambda _: random.choice(self.dictionary), random.choice(posts)
+        )
+        return negative(_perhaps(MISTYPED_SHARE, _mistype, text))
 
     def _long(self, size: int) -> Lesson:
         """Ordinary posts joined, in half the cases with one about a drug somewhere among them."""
@@ -139,12 +149,15 @@ def _sentence(text: str) -> str:
     return f"{text}." if text[-1:].isalnum() else text
 
 
-def _perhaps_mistyped(text: str) -> str:
-    """Without this, every unknown word that the model met would be a drug."""
-    long_words = [
-        match for match in WORD.finditer(text) if len(match[0]) > 3 and match[0].isascii()
-    ]
-    if not long_words or random.random() > MISTYPED_SHARE:
+def _mistype(word: str) -> str:
+    """Without slips in ordinary words, every unknown word that the model met would be a drug."""
+    return misspell(word, random)
+
+
+def _perhaps(share: float, change: Callable[[str], str], text: str) -> str:
+    """In this share of calls, change one word."""
+    long_words = [m for m in WORD.finditer(text) if len(m[0]) > 3 and m[0].isascii()]
+    if not long_words or random.random() > share:
         return text
     word = random.choice(long_words)
-    return text[: word.start()] + misspell(word[0], random) + text[word.end() :]
+    return text[: word.start()] + change(word[0]) + text[word.end() :]
