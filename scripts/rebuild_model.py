@@ -1,6 +1,7 @@
 """Rebuild the bundled model from the corpora. Needs the `rebuild` extra. Each stage resumes."""
 
 from argparse import ArgumentParser
+from dataclasses import replace
 from pathlib import Path
 
 from bundled.drugs import Drugs
@@ -9,9 +10,9 @@ from bundled.transfer import transfer_posts
 from bundled.vocabulary import bundled_tokenizer
 from transformers import set_seed
 
-from hf_medintake import MedIntakeForSequenceClassification
+from hf_medintake import MedIntakeForSequenceClassification as Model
 from hf_medintake.cli.terminal import quieten_transformers
-from hf_medintake.data import LABELS, read_labelled
+from hf_medintake.data import LABELS, atomic_folder, read_labelled
 from hf_medintake.data.seen import save_seen
 from hf_medintake.training.labelling import Labeller
 from hf_medintake.training.recipe import Recipe
@@ -19,7 +20,6 @@ from hf_medintake.training.splits import Split, fingerprints_of
 from hf_medintake.training.student import lessons_from, teach
 from hf_medintake.training.teacher import tidy, tune_teacher
 from hf_medintake.training.vectors import set_word_vectors, word_vectors
-from hf_medintake.training.workspace import write_folder
 
 TEACHER = "FacebookAI/roberta-large"
 VECTORS = "FacebookAI/roberta-base"
@@ -29,14 +29,15 @@ SIZES = {
     "char_filter_widths": (2, 3, 4),
     "char_filter_counts": (16, 32, 48),
     "projection_size": 64,
-    "hidden_size": 128,
+    "hidden_size": 192,
     "attention_size": 32,
     "dropout": 0.1,
 }
-RECIPE = Recipe(epochs=16, batch_size=128, learning_rate=8e-3, weight_decay=0.05, warmup=0.03)
+FIRST_COURSE = Recipe(epochs=13, batch_size=128, learning_rate=8e-3, weight_decay=0.05, warmup=0.03)
+SECOND_COURSE = replace(FIRST_COURSE, epochs=4, learning_rate=4e-3, seed=1)
 
 
-def rebuild(corpora: Path, work: Path, output: Path) -> None:
+def rebuild(corpora: Path, work: Path) -> None:
     corpus = read_labelled(corpora / "intake").splits
     split = Split(corpus["train"], corpus["validation"])
     written, labels = (split.train[column].to_pylist() for column in ("text", "label"))
@@ -51,27 +52,34 @@ def rebuild(corpora: Path, work: Path, output: Path) -> None:
         drugs,
     )
 
+    def course(model: Model, recipe: Recipe, folder: Path) -> None:
+        teach(
+            model,
+            tokenizer,
+            lessons=lessons,
+            validation=split.validation,
+            recipe=recipe,
+            checkpoints=work / f"{folder.name}-checkpoints",
+        )
+        with atomic_folder(folder) as partial:
+            tokenizer.save_pretrained(partial)
+            model.save_pretrained(partial)
+            save_seen(partial, fingerprints_of(split.train))
+
     tokenizer = bundled_tokenizer(corpora, drugs, written, split.train["user"].to_pylist())
-    vectors = word_vectors(VECTORS, tokenizer.words, size=SIZES["word_embedding_size"])
-    set_seed(RECIPE.seed)
-    model = MedIntakeForSequenceClassification.from_tokenizer(
-        tokenizer, from_bundled_model=True, **SIZES
+    if not (first := work / "first-course").exists():
+        vectors = word_vectors(VECTORS, tokenizer.words, size=SIZES["word_embedding_size"])
+        set_seed(FIRST_COURSE.seed)
+        model = Model.from_tokenizer(tokenizer, from_bundled_model=True, **SIZES)
+        set_word_vectors(model.medintake, vectors)
+        course(model, FIRST_COURSE, first)
+    lessons.favour_new_drugs(set(tokenizer.words))
+    set_seed(SECOND_COURSE.seed)
+    course(
+        Model.from_pretrained(first, dropout=0.25, word_dropout=0.05),
+        SECOND_COURSE,
+        work / "intake",
     )
-    set_word_vectors(model.medintake, vectors)
-    teach(
-        model,
-        tokenizer,
-        lessons=lessons,
-        validation=split.validation,
-        recipe=RECIPE,
-        checkpoints=work / f"{output.name}-checkpoints",
-    )
-
-    def save(folder: Path) -> None:
-        model.save_pretrained(folder)
-        save_seen(folder, fingerprints_of(split.train))
-
-    write_folder(output, save)
 
 
 def main() -> None:
@@ -82,7 +90,7 @@ def main() -> None:
     if (output := arguments.work / "intake").exists():
         parser.error(f"{output} is finished already")
     quieten_transformers()
-    rebuild(arguments.corpora, arguments.work, output)
+    rebuild(arguments.corpora, arguments.work)
 
 
 if __name__ == "__main__":

@@ -43,7 +43,7 @@ def main(argv: Sequence[str] | None = None) -> int:
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
     except KeyboardInterrupt:
         return 128 + signal.SIGINT
-    except (ValueError, OSError) as error:  # Ours, and the libraries' word for bad input.
+    except (ValueError, OSError, RuntimeError) as error:  # Ours, and libraries' for bad input.
         print(f"medintake: {printable(str(error))}", file=sys.stderr)
         return 1
     return 0

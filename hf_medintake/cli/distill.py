@@ -23,6 +23,11 @@ def add_arguments(parser: ArgumentParser) -> None:
         help="posts known to be negative, such as ordinary timelines; they skip the teacher",
     )
     parser.add_argument(
+        "--unlabelled-column",
+        metavar="NAME",
+        help="column that holds the posts in both; the reading options are for DATA",
+    )
+    parser.add_argument(
         "--teacher",
         default=_DEFAULT_TEACHER,
         help=f"an encoder, or a classifier of your labels (default: {_DEFAULT_TEACHER})",
@@ -37,7 +42,7 @@ def run(arguments: Namespace) -> None:
     from ..training.teacher import TEACHER
 
     student_run = build_run(arguments, STUDENT)
-    reading = options.read_options(arguments)
+    reading = ReadOptions(text_column=arguments.unlabelled_column)
     results = distill(
         student_run,
         teacher=arguments.teacher,

@@ -7,13 +7,13 @@ from typing import Any
 import numpy as np
 
 from ..data import LABELS, Labelled, read_run
-from ..data.seen import fingerprints, load_seen
+from ..data.seen import fingerprints, is_on_record, load_seen
 from ..errors import MedIntakeError
 from ..metric.report import evaluation_report
 from ..runtime import Classifier
 from ..runtime.checkpoint import Checkpoint, locate
 from . import options
-from .terminal import print_table, printable
+from .terminal import note, print_table, printable
 
 _SPLITS = ("test", "validation", "train")
 _SCORES = ("precision", "recall", "f1", "posts")
@@ -49,7 +49,11 @@ def run(arguments: Namespace) -> None:
         folder = locate(arguments.model)
         checkpoint = Checkpoint.read(folder)
         labels, seen = checkpoint.labels, load_seen(folder)
-        positives = positives or checkpoint.config.get("positive_labels")
+        # A config can outlive its labels, when a plain Trainer gives the model new ones.
+        if not positives and set(saved := checkpoint.config.get("positive_labels", ())) <= {
+            *labels
+        }:
+            positives = saved
 
     data = options.labelled_data(arguments, labels)
     split = _choose_split(data, labels, arguments)
@@ -73,6 +77,8 @@ def run(arguments: Namespace) -> None:
         groups=arguments.by,
         most_errors=arguments.errors,
     )
+    if not arguments.run and not is_on_record(folder):
+        note("This model has no record of its training posts, so some of these may be among them.")
     if arguments.json:
         print(json.dumps(report, indent=2))
     else:

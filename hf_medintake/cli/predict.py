@@ -1,5 +1,6 @@
 """Classify posts, given as arguments or in files."""
 
+import os
 from argparse import ArgumentParser, Namespace
 from collections import deque
 from collections.abc import Iterable, Iterator
@@ -37,6 +38,8 @@ def run(arguments: Namespace) -> None:
         raise MedIntakeError('give either posts, as in predict "took two advil", or --input FILE')
     if arguments.posts and (arguments.output or arguments.output_format):
         raise MedIntakeError("--output is for files; name the file of posts with --input")
+    if files := [post for post in arguments.posts if os.path.isfile(post)]:  # noqa: PTH113
+        raise MedIntakeError(f"{files[0]} is a file; to classify its posts, use --input")
     classifier = Classifier.from_pretrained(arguments.model, threads=arguments.threads)
     if arguments.input:
         _predict_files(classifier, arguments)

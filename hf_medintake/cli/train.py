@@ -5,8 +5,9 @@ from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
+from ..errors import MedIntakeError
 from . import options
-from .terminal import note, quieten_transformers
+from .terminal import note, printable, quieten_transformers
 
 if TYPE_CHECKING:
     from ..training.recipe import Recipe
@@ -50,6 +51,8 @@ def build_run(arguments: Namespace, recipe: "Recipe | None" = None) -> "Run":
     from ..training.workspace import Workspace
 
     quieten_transformers()
+    if any(arguments.output.resolve().is_relative_to(Path(d).resolve()) for d in arguments.data):
+        raise MedIntakeError(f"{arguments.output} is in the data; write the model somewhere else")
     workspace = Workspace(arguments.output, overwrite=arguments.overwrite)
     start = choose_start(model=arguments.model, preset=arguments.preset, vectors=arguments.vectors)
     data = options.labelled_data(arguments, start.labels)
@@ -78,6 +81,9 @@ def print_results(results: dict[str, Any], output: Path) -> None:
         f"Validation F1 {scores['f1']:.3f} (precision {scores['precision']:.3f}, recall "
         f"{scores['recall']:.3f}) on {results['validation_posts']:,} posts not trained on"
     )
+    print(f"F1 is averaged over {printable(', '.join(results['positive_labels']))}")
+    if results["positive_labels"] == results["labels"]:
+        note("Over every class, F1 is accuracy; --positive names the classes that matter.")
     if not results["start_is_on_record"]:
         note("The starting model has no record of its training posts, so these may be among them.")
     print(f"Saved to {output}")

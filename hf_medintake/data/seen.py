@@ -12,6 +12,7 @@ from pathlib import Path
 
 import numpy as np
 
+from ..errors import MedIntakeError
 from ..pretrained import pretrained_path
 
 SEEN_FILE = "seen_posts.npy"
@@ -33,5 +34,15 @@ def load_seen(folder: Path) -> np.ndarray:
     """A plain `save_pretrained` drops the file but keeps the config, which names our model."""
     config = json.loads((folder / "config.json").read_bytes())
     folders = [folder, Path(pretrained_path())] if config.get("from_bundled_model") else [folder]
-    found = [np.load(f / SEEN_FILE) for f in folders if (f / SEEN_FILE).exists()]
+    try:
+        found = [np.load(f / SEEN_FILE) for f in folders if (f / SEEN_FILE).exists()]
+    except (EOFError, ValueError) as error:
+        raise MedIntakeError(f"{folder / SEEN_FILE} is damaged: {error}") from error
     return np.concatenate([np.empty(0, np.uint32), *found])
+
+
+def is_on_record(folder: Path) -> bool:
+    """Whether `load_seen` has every post that this model and its ancestors were trained on."""
+    results = folder / "results.json"
+    has_gap = results.exists() and not json.loads(results.read_bytes()).get("start_is_on_record")
+    return (folder / SEEN_FILE).exists() and not has_gap

@@ -1,5 +1,6 @@
 """The project's one scorer. It needs only NumPy, and travels with the `evaluate` module."""
 
+import re
 from collections.abc import Sequence
 from typing import Any
 
@@ -7,12 +8,14 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 LABELS = ("intake", "possible_intake", "non_intake")
-_NEGATIVE_NAMES = {"non_intake", "0", "false", "no", "none", "negative", "other", "label_0"}
+_NEGATIVE = re.compile(
+    r"(?i:0|label_0|false|no|none|neg|negative|other|no[nt]?[\W_].+)|[Nn]o[nt]?[A-Z].+"
+)
 
 
 def default_positives(labels: Sequence[str]) -> list[str]:
     """The classes that F1 is averaged over: all but the one named as negative, if there is one."""
-    return [name for name in labels if name.lower() not in _NEGATIVE_NAMES] or list(labels)
+    return [name for name in labels if not _NEGATIVE.fullmatch(name)] or list(labels)
 
 
 def confusion_matrix(

@@ -39,6 +39,7 @@ class MedIntakeConfig(PreTrainedConfig):
         use_char_cnn: `False` removes the character path.
         use_attention: `False` represents a post by the last state of each direction.
         dropout: On the LSTM's input and on the post vector.
+        word_dropout: The share of known words that training takes for unknown, spelling kept.
     """
 
     model_type = "medintake"
@@ -60,6 +61,7 @@ class MedIntakeConfig(PreTrainedConfig):
         use_char_cnn: bool = True,
         use_attention: bool = True,
         dropout: float = 0.3,
+        word_dropout: float = 0.0,
         format_version: int = FORMAT_VERSION,
         **kwargs: Any,
     ) -> None:
@@ -85,6 +87,7 @@ class MedIntakeConfig(PreTrainedConfig):
         self.use_char_cnn = use_char_cnn
         self.use_attention = use_attention
         self.dropout = dropout
+        self.word_dropout = word_dropout
         self.format_version = format_version
 
         if kwargs.get("id2label") is None and kwargs.get("num_labels", 3) == len(LABELS):

@@ -7,6 +7,7 @@ from torch import Tensor, nn
 
 from .configuration_medintake import MedIntakeConfig
 from .layers_medintake import BiLSTM, CharCNN, DomainAttention, Highway
+from .text_medintake import UNKNOWN_WORD_ID
 
 
 class WordEncoder(nn.Module):
@@ -18,6 +19,7 @@ class WordEncoder(nn.Module):
     def __init__(self, config: MedIntakeConfig):
         super().__init__()
         self.embeddings = nn.Embedding(config.vocab_size, config.word_embedding_size)
+        self.word_dropout = config.word_dropout
         size = config.word_embedding_size
         self.char_cnn = None
         if config.use_char_cnn:
@@ -36,6 +38,9 @@ class WordEncoder(nn.Module):
         )
 
     def forward(self, ids: Tensor, spellings: Tensor) -> Tensor:
+        if self.training and self.word_dropout:
+            is_dropped = torch.rand(ids.shape, device=ids.device) < self.word_dropout
+            ids = ids.masked_fill(is_dropped, UNKNOWN_WORD_ID)
         vectors = self.embeddings(ids)
         if self.char_cnn is not None:
             longest = (spellings != 0).sum(dim=1).max()

@@ -37,21 +37,19 @@ class MedIntakePreTrainedModel(PreTrainedModel):
         return model
 
     def save_pretrained(self, save_directory: Any, *args: Any, **kwargs: Any) -> None:
-        """Also saves the model's tokenizer, if it is known and the folder has none yet."""
-        if not Path(save_directory, "tokenizer.json").exists():
-            tokenizer = self._own_tokenizer()
-            if tokenizer is not None and len(tokenizer) == self.config.vocab_size:
+        """Also saves the model's tokenizer, if it is known and the folder lacks it."""
+        if not self._fits(_tokenizer_in(save_directory)):
+            tokenizer = self._tokenizer or _tokenizer_in(self.name_or_path)
+            if tokenizer is not None and self._fits(tokenizer):
                 tokenizer.save_pretrained(save_directory)
         # cuDNN keeps an LSTM's weights in one storage, which saving would take for tied weights.
         state = kwargs.pop("state_dict", None) or self.state_dict()
         state = {name: tensor.clone() for name, tensor in state.items()}
         super().save_pretrained(save_directory, *args, state_dict=state, **kwargs)
 
-    def _own_tokenizer(self) -> MedIntakeTokenizer | None:
-        if self._tokenizer is None and self.name_or_path:
-            with suppress(OSError, ValueError):
-                return MedIntakeTokenizer.from_pretrained(self.name_or_path, local_files_only=True)
-        return self._tokenizer
+    def _fits(self, tokenizer: MedIntakeTokenizer | None) -> bool:
+        spellings = self.base_model.spellings[FIRST_WORD_ID:].cpu()
+        return tokenizer is not None and spellings.equal(_spell(tokenizer, spellings.shape[1]))
 
     def _init_weights(self, module: nn.Module) -> None:
         # The inherited N(0, 0.02) suits Transformers; it starves a network with no layer norm.
@@ -93,12 +91,9 @@ class MedIntakeModel(MedIntakePreTrainedModel):
 
     def set_spellings(self, tokenizer: MedIntakeTokenizer) -> None:
         """Tell the char-CNN how known words are spelt: the tokenizer sends only their ids."""
-        width = self.config.max_word_bytes
-        rows = bytearray().join(
-            word.encode()[:width].ljust(width, b"\0") for word in tokenizer.words
+        self.spellings[FIRST_WORD_ID : len(tokenizer)] = _spell(
+            tokenizer, self.config.max_word_bytes
         )
-        spellings = torch.frombuffer(rows, dtype=torch.uint8).view(-1, width)
-        self.spellings[FIRST_WORD_ID : len(tokenizer)] = spellings
 
     def read(self, input_ids: Tensor, attention_mask: Tensor | None) -> tuple[Reading, Tensor]:
         """A `Reading` by word, post after post, and the mask of the tokens where words start."""
@@ -107,10 +102,11 @@ class MedIntakeModel(MedIntakePreTrainedModel):
         if (
             self.training
             and self.config.use_char_cnn
-            and not self.spellings[FIRST_WORD_ID:, 0].any()
+            and not self.spellings[FIRST_WORD_ID:, 0].all()
         ):
             warnings.warn(
-                "the char-CNN cannot see known words: build the model with from_tokenizer()",
+                "the char-CNN cannot see some known words: build the model with from_tokenizer(), "
+                "or call model.base_model.set_spellings(tokenizer)",
                 stacklevel=2,
             )
         words = group_words(input_ids, attention_mask, self.spellings)
@@ -188,6 +184,17 @@ class MedIntakeForSequenceClassification(MedIntakePreTrainedModel):
             **_details(self.config, reading, starts, output_attentions, output_hidden_states),
         )
         return output.to_tuple() if return_dict is False else output
+
+
+def _spell(tokenizer: MedIntakeTokenizer, width: int) -> Tensor:
+    rows = bytearray().join(word.encode()[:width].ljust(width, b"\0") for word in tokenizer.words)
+    return torch.frombuffer(rows, dtype=torch.uint8).view(-1, width)
+
+
+def _tokenizer_in(name_or_path: str | Path) -> MedIntakeTokenizer | None:
+    with suppress(OSError, ValueError):
+        return MedIntakeTokenizer.from_pretrained(name_or_path, local_files_only=True)
+    return None
 
 
 def _by_token(by_word: Tensor, starts: Tensor) -> Tensor:

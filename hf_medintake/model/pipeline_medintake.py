@@ -16,7 +16,7 @@ class MedIntakePipeline(TextClassificationPipeline):
 
     def __call__(self, inputs: Any, **kwargs: Any) -> Any:
         if _is_column(inputs):
-            inputs = list(inputs)
+            inputs = inputs.tolist() if hasattr(inputs, "tolist") else list(inputs)
         if isinstance(inputs, list) and not inputs:
             return []
         return super().__call__(inputs, **kwargs)
@@ -59,7 +59,7 @@ class MedIntakePipeline(TextClassificationPipeline):
 
 
 def _is_column(inputs: Any) -> bool:
-    """A tuple, or a NumPy, pandas or `datasets` column: the stock pipeline refuses these."""
+    """A tuple, or a NumPy, pandas, Arrow or `datasets` column: the stock pipeline refuses these."""
     if isinstance(inputs, str):
         return False
     return isinstance(inputs, tuple) or hasattr(inputs, "tolist") or hasattr(inputs, "column_name")

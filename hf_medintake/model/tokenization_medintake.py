@@ -90,6 +90,13 @@ class MedIntakeTokenizer(PreTrainedTokenizerFast):
         tokens = self.convert_ids_to_tokens(list(range(FIRST_WORD_ID, len(self))))
         return [token.removeprefix(WORD_START) for token in tokens]
 
+    def _get_padding_truncation_strategies(self, *args: Any, **kwargs: Any) -> Any:
+        strategies = super()._get_padding_truncation_strategies(*args, **kwargs)
+        if kwargs.get("padding") == "max_length" and strategies[2] is None:
+            # transformers would pad nothing, and training would fail much later.
+            raise ValueError("this model has no longest input: give max_length, or padding=True")
+        return strategies
+
     def _encode_plus(self, text: Any, text_pair: Any = None, **kwargs: Any) -> BatchEncoding:
         return super()._encode_plus(
             _without_surrogates(text), _without_surrogates(text_pair), **kwargs

@@ -1,4 +1,4 @@
-"""Finding a checkpoint and reading its three data files. None of its code is ever run."""
+"""Finding a checkpoint and reading its data files. None of its code is ever run."""
 
 import json
 import re
@@ -16,7 +16,7 @@ from ..errors import MedIntakeError
 from ..pretrained import pretrained_path
 
 NEWEST_FORMAT = 1
-_FILES = ["config.json", "tokenizer.json", "model.safetensors"]
+_FILES = ["config.json", "tokenizer.json", "tokenizer_config.json", "model.safetensors"]
 
 T = TypeVar("T")
 
@@ -88,11 +88,22 @@ class Checkpoint:
         one_class_a_post = (None, "single_label_classification")
         if len(self.labels) < 2 or self.config.get("problem_type") not in one_class_a_post:
             return "it was trained for regression or for several labels a post"
-        if self.tokenizer.get_vocab_size() > len(self.spellings):
-            return "its tokenizer has more words than its weights"
+        if not self._tokenizer_fits():
+            return "its tokenizer is not the one that its weights were trained with"
         if not all(np.isfinite(tensor).all() for tensor in self.weights.values()):
             return "some of its weights are NaN or infinite"
         return None
+
+    def _tokenizer_fits(self) -> bool:
+        """Judged by a sample of the spellings that the weights hold."""
+        spelt = np.flatnonzero(self.spellings[:, 0])
+        return self.tokenizer.get_vocab_size() <= len(self.spellings) and all(
+            (self.tokenizer.id_to_token(index) or "")
+            .removeprefix("▁")
+            .encode()
+            .startswith(self.spellings[index].tobytes().rstrip(b"\0"))
+            for index in spelt[:: len(spelt) // 100 + 1].tolist()
+        )
 
 
 def _read(path: Path, parse: Callable[[Path], T]) -> T:

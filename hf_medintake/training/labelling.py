@@ -3,7 +3,6 @@
 from collections.abc import Sequence
 from functools import partial
 from pathlib import Path
-from typing import Any
 
 import numpy as np
 import pyarrow as pa
@@ -11,7 +10,7 @@ import pyarrow.parquet as pq
 import torch
 from tokenizers import Encoding
 from torch import Tensor, nn
-from transformers import AutoModelForSequenceClassification, AutoTokenizer, Trainer
+from transformers import AutoModelForSequenceClassification, AutoTokenizer, BatchEncoding, Trainer
 
 from ..model import MedIntakeTokenizer
 from .recipe import arguments, has_fast_bfloat16, labels_of
@@ -78,8 +77,8 @@ class Labeller:
         )
         args = arguments(self.cache, per_device_eval_batch_size=32)
         trainer = Trainer(reader, args, processing_class=tokenizer)
-        _, states, encodings = _predict(trainer, self.sample)
-        real = [post[: len(tokens.ids)] for post, tokens in zip(states, encodings, strict=True)]
+        _, states, tokens = _predict(trainer, self.sample)
+        real = [post[: len(ids)] for post, ids in zip(states, tokens["input_ids"], strict=True)]
         reader.mean, reader.axes = principal_axes(
             torch.from_numpy(np.concatenate(real)), STATE_SIZE
         )
@@ -87,11 +86,13 @@ class Labeller:
 
     def _label_shard(self, texts: list[str]) -> pa.Table:
         self._trainer = self._trainer or self._load()
-        logits, states, encodings = _predict(self._trainer, texts)
+        logits, states, tokens = _predict(self._trainer, texts)
         teacher_labels = labels_of(self._trainer.model.classifier)
         logits = logits[:, [teacher_labels.index(name) for name in self.labels]]
-        words = MedIntakeTokenizer.from_words().backend_tokenizer.encode_batch(texts)
-        by_word = [_word_states(*post) for post in zip(states, encodings, words, strict=True)]
+        by_word: list[np.ndarray | None] = [None] * len(texts)
+        if tokens.is_fast:  # Others, such as BERTweet's, give no offsets to align words by.
+            words = MedIntakeTokenizer.from_words().backend_tokenizer.encode_batch(texts)
+            by_word = [_word_states(*p) for p in zip(states, tokens.encodings, words, strict=True)]
         return pa.table(
             {
                 "text": texts,
@@ -105,12 +106,13 @@ def _save(shard: pa.Table, folder: Path) -> None:
     pq.write_table(shard, folder / "labels.parquet", compression="none", use_dictionary=False)
 
 
-def _predict(trainer: Any, texts: list[str]) -> tuple[np.ndarray, np.ndarray, list[Encoding]]:
-    encodings = tokenize_tidied(trainer.processing_class, texts).encodings or []
-    order = np.argsort([len(encoding.ids) for encoding in encodings], kind="stable")
-    logits, states = trainer.predict([{"input_ids": encodings[i].ids} for i in order]).predictions
+def _predict(trainer: Trainer, texts: list[str]) -> tuple[np.ndarray, np.ndarray, BatchEncoding]:
+    tokens = tokenize_tidied(trainer.processing_class, texts)
+    ids = tokens["input_ids"]
+    order = np.argsort([len(post) for post in ids], kind="stable")
+    logits, states = trainer.predict([{"input_ids": ids[i]} for i in order]).predictions
     restore = order.argsort()
-    return logits[restore], states[restore], encodings
+    return logits[restore], states[restore], tokens
 
 
 def _word_states(states: np.ndarray, tokens: Encoding, words: Encoding) -> np.ndarray:

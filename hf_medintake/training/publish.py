@@ -5,6 +5,7 @@ import shutil
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
+from httpx2 import TransportError
 from huggingface_hub import HfApi
 
 from ..errors import MedIntakeError
@@ -26,11 +27,18 @@ def push(folder: Path, repo_id: str, *, public: bool = False) -> str:
         else:
             write_card(upload, {"labels": labels, "validation": _trainer_scores(folder)})
 
-        hub = HfApi()
-        repository = hub.create_repo(repo_id, private=not public, exist_ok=True)
-        if not public and not hub.model_info(repository.repo_id).private:
-            raise MedIntakeError(f"{repo_id} exists and is public; --public uploads all the same")
-        hub.upload_folder(repo_id=repository.repo_id, folder_path=upload)
+        try:
+            return _upload(upload, repo_id, public=public)
+        except TransportError as error:
+            raise MedIntakeError(f"the Hub cannot be reached: {error}") from error
+
+
+def _upload(folder: Path, repo_id: str, *, public: bool) -> str:
+    hub = HfApi()
+    repository = hub.create_repo(repo_id, private=not public, exist_ok=True)
+    if not public and not hub.model_info(repository.repo_id).private:
+        raise MedIntakeError(f"{repo_id} exists and is public; --public uploads all the same")
+    hub.upload_folder(repo_id=repository.repo_id, folder_path=folder)
     return str(repository)
 
 

@@ -19,6 +19,7 @@ from transformers import (
 )
 
 from ..metric.scores import score
+from .averaging import WeightAveraging
 
 # On a small table, patience would otherwise run out before the model has moved.
 _FEWEST_STEPS_APART = 10
@@ -37,6 +38,7 @@ class Recipe:
     warmup: float = 0.06
     evaluations_per_epoch: int = 1
     patience: int | None = None
+    averaged_steps: int | None = None
     half_precision: bool = False
     seed: int = 0
 
@@ -50,6 +52,7 @@ PAPER = Recipe(
     warmup=0,
     evaluations_per_epoch=3,
     patience=40,
+    averaged_steps=100,
 )
 FINE_TUNE = Recipe(
     epochs=10, batch_size=32, learning_rate=5e-4, evaluations_per_epoch=2, patience=6
@@ -139,9 +142,12 @@ def fit(
         eval_dataset=validation,
         processing_class=tokenizer,
         compute_metrics=compute_metrics,
-        callbacks=[EarlyStoppingCallback(recipe.patience)] if recipe.patience else None,
         **trainer_options,
     )
+    if stops_early:
+        trainer.add_callback(EarlyStoppingCallback(recipe.patience))
+    if recipe.averaged_steps:
+        trainer.add_callback(WeightAveraging(recipe.averaged_steps))
     trainer.remove_callback(PrinterCallback)
     if trainer.pop_callback(ProgressCallback):
         trainer.add_callback(_Progress)

@@ -21,7 +21,7 @@ from ..model import MedIntakeTokenizer
 from .card import write_card
 from .recipe import Recipe, fit
 from .splits import Split, choose_split, fingerprints_of, folds, hold_out, training_rows
-from .start import FromScratch, Model, Start
+from .start import Model, Start
 from .workspace import Workspace, write_folder
 
 
@@ -61,7 +61,7 @@ class Run:
         labels = self.data.labels
         results = {
             "started_from": self.start.description,
-            "start_is_on_record": isinstance(self.start, FromScratch) or len(self.start.seen) > 0,
+            "start_is_on_record": self.start.is_on_record,
             "labels": list(labels),
             "positive_labels": [labels[i] for i in positive_ids(labels, self.positives)],
             "training_posts": len(split.train),

@@ -41,7 +41,9 @@ def choose_split(data: Labelled, *, seen: np.ndarray, seed: int) -> Split:
 
 
 def hold_out(rows: pa.Table, *, seen: np.ndarray, seed: int) -> Split:
-    return next(folds(rows, 10, seen=seen, seed=seed, needed=2))
+    """About a tenth of the rows, but at most half of those that are new to the model."""
+    new_share = 1 - np.isin(fingerprints_of(rows), seen).mean()
+    return next(folds(rows, max(round(10 * new_share), 2), seen=seen, seed=seed, needed=2))
 
 
 def folds(

@@ -7,7 +7,7 @@ from pathlib import Path
 
 import numpy as np
 
-from ..data.seen import load_seen
+from ..data.seen import is_on_record, load_seen
 from ..errors import MedIntakeError
 from ..model import MedIntakeConfig, MedIntakeForSequenceClassification, MedIntakeTokenizer
 from ..runtime.checkpoint import Checkpoint, locate
@@ -16,6 +16,9 @@ from .vectors import set_word_vectors, word_vectors
 from .workspace import identity
 
 Model = MedIntakeForSequenceClassification
+
+# A vocabulary from a few thousand posts lacks many of the words in new ones.
+_WORD_DROPOUT = 0.15
 
 
 @dataclass(frozen=True)
@@ -36,6 +39,10 @@ class FromCheckpoint:
     @property
     def seen(self) -> np.ndarray:
         return load_seen(self.folder)
+
+    @property
+    def is_on_record(self) -> bool:
+        return is_on_record(self.folder)
 
     @property
     def identity(self) -> object:
@@ -66,6 +73,7 @@ class FromScratch:
     recipe = PAPER
     labels = None
     seen = np.empty(0, np.uint32)
+    is_on_record = True
     description = "scratch, with the paper's settings"
 
     @property
@@ -76,14 +84,12 @@ class FromScratch:
         self, texts: Sequence[str], labels: Sequence[str]
     ) -> tuple[Model, MedIntakeTokenizer]:
         tokenizer = MedIntakeTokenizer.train(texts)
-        id2label = dict(enumerate(labels))
+        config = {"id2label": dict(enumerate(labels)), "word_dropout": _WORD_DROPOUT}
         if self.vectors is None:
-            return Model.from_tokenizer(tokenizer, id2label=id2label), tokenizer
+            return Model.from_tokenizer(tokenizer, **config), tokenizer
         size = MedIntakeConfig().word_embedding_size
         vectors = word_vectors(self.vectors, tokenizer.words, size=size)
-        model = Model.from_tokenizer(
-            tokenizer, id2label=id2label, word_embedding_size=vectors.shape[1]
-        )
+        model = Model.from_tokenizer(tokenizer, word_embedding_size=vectors.shape[1], **config)
         set_word_vectors(model.medintake, vectors)
         return model, tokenizer
 

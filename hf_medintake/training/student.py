@@ -40,7 +40,10 @@ def lessons_from(labelled: pa.Table, gold: Sequence[int] | None = None) -> list[
     probabilities = (logits / TEMPERATURE).softmax(dim=1).numpy()
     if gold is not None:
         probabilities = (probabilities + np.eye(logits.shape[1], dtype=np.float32)[gold]) / 2
-    states = (row.values.to_numpy().reshape(-1, STATE_SIZE) for row in labelled["states"])
+    states = (
+        row.values.to_numpy().reshape(-1, STATE_SIZE) if row.is_valid else None
+        for row in labelled["states"]
+    )
     rows = zip(labelled["text"].to_pylist(), probabilities, states, strict=True)
     return [Lesson(*row) for row in rows]
 
@@ -50,6 +53,8 @@ class _Encoded(torch.utils.data.Dataset):
 
     def __init__(self, lessons: Sequence[Lesson], tokenizer: MedIntakeTokenizer) -> None:
         self.lessons, self.backend = lessons, tokenizer.backend_tokenizer
+        self.backend.no_truncation()  # A saved tokenizer keeps what its last call asked for.
+        self.backend.no_padding()
 
     def __len__(self) -> int:
         return len(self.lessons)
@@ -110,7 +115,8 @@ class _Student(nn.Module):
 
         This teaches the model to find one sentence in a long post, without running the LSTM on one.
         """
-        odds = self.model.medintake.posts.attention.scores(reading.states).exp()
+        attention: Any = self.model.medintake.posts.attention
+        odds = attention.scores(reading.states).exp()
         own = odds.new_zeros(len(reading.posts)).index_add(0, post_of_word, odds)
         ordinary = odds[is_ordinary]
         background = ordinary @ reading.states[is_ordinary] / ordinary.sum()

@@ -20,6 +20,7 @@ from transformers import (
 from ..model.text_medintake import URL, build_normalizer
 from .recipe import Recipe, fit
 from .splits import Split
+from .vectors import encoder_config
 from .workspace import write_folder
 
 TEACHER = Recipe(
@@ -45,7 +46,7 @@ def tokenize_tidied(tokenizer: PreTrainedTokenizerBase, texts: Sequence[str]) ->
 
 def is_tuned(name_or_path: str, labels: Sequence[str]) -> bool:
     """Whether this is already a classifier of these labels, in any order."""
-    config = AutoConfig.from_pretrained(name_or_path)
+    config = encoder_config(name_or_path)
     is_classifier = any("ForSequenceClassification" in name for name in config.architectures or ())
     return is_classifier and sorted(config.id2label.values()) == sorted(labels)
 

@@ -6,7 +6,7 @@ from pathlib import Path
 import numpy as np
 import torch
 from torch import Tensor
-from transformers import AutoModel, AutoTokenizer
+from transformers import AutoConfig, AutoModel, AutoTokenizer, PreTrainedConfig
 
 from ..errors import MedIntakeError
 from ..model import MedIntakeModel
@@ -14,6 +14,13 @@ from ..model.text_medintake import FIRST_WORD_ID
 
 _FILE_SUFFIXES = {".bin", ".vec", ".txt", ".gz", ".bz2"}
 _FASTTEXT_MAGIC = (793712314).to_bytes(4, "little")
+
+
+def encoder_config(name: str) -> PreTrainedConfig:
+    try:
+        return AutoConfig.from_pretrained(name, trust_remote_code=False)
+    except (OSError, ValueError) as error:
+        raise MedIntakeError(f"the encoder {name} cannot be loaded: {error}") from error
 
 
 def principal_axes(rows: Tensor, size: int) -> tuple[Tensor, Tensor]:
@@ -47,7 +54,8 @@ def set_word_vectors(model: MedIntakeModel, vectors: Tensor) -> None:
 
 def _from_encoder(name: str, words: Sequence[str], size: int) -> Tensor:
     """The principal components of each word's mean input embedding."""
-    embeddings = AutoModel.from_pretrained(name, dtype="float32").get_input_embeddings().weight.data
+    encoder = AutoModel.from_pretrained(name, config=encoder_config(name), dtype="float32")
+    embeddings = encoder.get_input_embeddings().weight.data
     # After a space, which byte-level tokenizers make part of the word.
     pieces = AutoTokenizer.from_pretrained(name)([f" {w}" for w in words], add_special_tokens=False)
     vectors = torch.stack([embeddings[ids].mean(dim=0) for ids in pieces["input_ids"]])

@@ -51,7 +51,7 @@ class Workspace:
         if self.output.exists() and not self.output.is_dir():
             raise MedIntakeError(f"{output} is a file; the output must be a folder")
         if self.output.exists() and any(self.output.iterdir()):
-            if not (self.output / "config.json").exists():
+            if not (self.output / "modeling_medintake.py").exists():
                 raise MedIntakeError(f"{output} holds other files; choose a new or empty folder")
             if not overwrite:
                 raise MedIntakeError(f"{output} holds a finished model; --overwrite replaces it")
@@ -69,7 +69,7 @@ class Workspace:
             write(finished)
             if self.output.exists():  # File by file, so that the user's own files there stay.
                 for file in sorted(finished.iterdir(), key=lambda f: f.name == "config.json"):
-                    file.replace(self.output / file.name)
+                    shutil.move(file, self.output / file.name)
             else:
                 finished.rename(self.output)
             for stage in (finished, *discard):

@@ -3,7 +3,7 @@
 import random
 import re
 from collections import Counter
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Collection, Sequence
 from pathlib import Path
 
 from wordfreq import top_n_list, zipf_frequency
@@ -15,7 +15,6 @@ from .corpora import is_held_out, rows, texts
 from .drugs import MEDICATION, WORD, Drugs, misspell, words
 
 GOLD_REPEATS = 2
-RENAMED_SHARE = 0.4
 MISTYPED_SHARE = 0.15
 REWORDED_SHARE = 0.4
 LOOK_ALIKES = 14_000
@@ -69,6 +68,7 @@ class Lessons(Sequence[Lesson]):
         ordinary: tuple[list[str], list[str]],
         drugs: Drugs,
     ) -> None:
+        self.renamed_share, self.used_share = 0.4, 0.4
         self.drugs, (self.timelines, self.searches) = drugs, ordinary
         self.taught = gold * GOLD_REPEATS + transfer
         used = Counter(name for lesson in self.taught for name in drugs.named_in(lesson.text))
@@ -101,6 +101,11 @@ class Lessons(Sequence[Lesson]):
             *((self._long, size) for size, count in LONG_POSTS.items() for _ in range(count)),
         ]
 
+    def favour_new_drugs(self, known_words: Collection[str]) -> None:
+        """From now on, an unknown word where a drug could stand is nearly always a drug."""
+        self.renamed_share, self.used_share = 0.55, 0.2
+        self.dictionary = [word for word in self.dictionary if word in known_words]
+
     def __len__(self) -> int:
         return len(self.kinds)
 
@@ -111,7 +116,7 @@ class Lessons(Sequence[Lesson]):
     def _varied(self, lesson: Lesson) -> Lesson:
         """Another drug, or a typing slip, changes neither the label nor the number of words."""
         text = lesson.text
-        if random.random() < RENAMED_SHARE:
+        if random.random() < self.renamed_share:
             text = self.drugs.replace(text, self._other_name)
         return lesson._replace(text=_perhaps(MISTYPED_SHARE, _mistype, text))
 
@@ -119,7 +124,7 @@ class Lessons(Sequence[Lesson]):
         draw = random.random()
         if draw < 0.25:
             return misspell(name, random)
-        other = random.choice(self.used_names if draw < 0.65 else self.rare_names)
+        other = random.choice(self.used_names if draw < 0.25 + self.used_share else self.rare_names)
         return misspell(other, random) if random.random() < 0.2 else other
 
     def _look_alike(self, _: None) -> Lesson:

@@ -42,6 +42,7 @@ def test_every_row_comes_out_in_order(medintake, checkpoint, write_csv, tmp_path
         (["hi", "--output", "x.csv"], "--input"),
         (["hi", "--frobnicate"], "unrecognized"),
         (["--input", "absent.csv"], "absent.csv"),
+        ([__file__], "use --input"),
     ],
 )
 def test_mistakes_get_one_line(medintake, arguments, message):

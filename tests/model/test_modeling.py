@@ -4,7 +4,12 @@ import pytest
 import torch
 from transformers import AutoModel, AutoModelForSequenceClassification, AutoTokenizer
 
-from hf_medintake import MedIntakeConfig, MedIntakeForSequenceClassification, MedIntakeModel
+from hf_medintake import (
+    MedIntakeConfig,
+    MedIntakeForSequenceClassification,
+    MedIntakeModel,
+    MedIntakeTokenizer,
+)
 from hf_medintake.data import LABELS
 from hf_medintake.metric import scores
 from hf_medintake.model import configuration_medintake
@@ -106,3 +111,9 @@ def test_a_newer_format_is_refused(checkpoint):
 def test_parts_that_travel_alone_agree():
     assert configuration_medintake.LABELS == scores.LABELS == LABELS
     assert configuration_medintake.FORMAT_VERSION == NEWEST_FORMAT
+
+
+def test_saving_over_another_model_replaces_its_tokenizer(build_model, tokenizer, tmp_path):
+    MedIntakeTokenizer.from_words(reversed(tokenizer.words)).save_pretrained(tmp_path)
+    build_model().save_pretrained(tmp_path)
+    assert AutoTokenizer.from_pretrained(tmp_path).words == tokenizer.words

@@ -90,3 +90,8 @@ def test_no_rule_looks_across_whitespace(tokenizer, chunks):
 )
 def test_strings_that_have_hung_other_tokenizers(tokenizer, hostile, words):
     assert len(tokenizer.split_words(hostile)) == words
+
+
+def test_padding_to_no_length_is_an_error(tokenizer):
+    with pytest.raises(ValueError, match="give max_length"):
+        tokenizer(["advil"], padding="max_length", truncation=True)

@@ -84,3 +84,9 @@ def test_the_exported_model_runs_without_us(medintake, checkpoint, tmp_path):
         odds = np.exp(session.run(["logits"], inputs)[0])
         expected = classifier.predict_proba(posts)
         np.testing.assert_allclose(odds / odds.sum(axis=1, keepdims=True), expected, atol=1e-5)
+
+
+def test_another_models_tokenizer_is_refused(copy, tokenizer):
+    type(tokenizer).from_words(reversed(tokenizer.words)).save_pretrained(copy)
+    with pytest.raises(MedIntakeError, match="tokenizer is not the one"):
+        Classifier.from_pretrained(copy)

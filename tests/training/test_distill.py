@@ -1,5 +1,8 @@
+import shutil
+
 import numpy as np
 import pytest
+from transformers import BertweetTokenizer
 
 from hf_medintake import Classifier
 from hf_medintake.cli import main
@@ -50,3 +53,14 @@ def test_validation_posts_are_not_taught(medintake, rows, write_csv, encoder, ch
     command = ["distill", tmp_path / "data", "--output", tmp_path / "m", "--model", checkpoint]
     error = medintake(*command, "--teacher", encoder, "--unlabelled", held_out, fails=True)
     assert "no unlabelled post is left" in error
+
+
+def test_a_teacher_with_a_slow_tokenizer(medintake, command, encoder, tmp_path, results):
+    slow = shutil.copytree(encoder, tmp_path / "slow", ignore=shutil.ignore_patterns("token*"))
+    (tmp_path / "vocab.txt").write_text("i 1\n")
+    (tmp_path / "bpe.codes").write_text("t o 1\n")
+    BertweetTokenizer(str(tmp_path / "vocab.txt"), str(tmp_path / "bpe.codes")).save_pretrained(
+        slow
+    )
+    medintake(*command, "--teacher", slow, "--teacher-epochs", "1", "--epochs", "1")
+    assert results(tmp_path / "m")["distilled_posts"] > 0

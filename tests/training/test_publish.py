@@ -22,6 +22,7 @@ assert main(["push", sys.argv[1], "lab/pushed"]) == 0
 AutoModelForSequenceClassification.from_pretrained(sys.argv[1]).push_to_hub("lab/method")
 assert main(["push", sys.argv[1], "lab/method"]) == 1  # It is public.
 assert Classifier.from_pretrained("lab/pushed").labels[0] == "intake"
+assert main(["train", sys.argv[2], "--model", "lab/pushed", "--epochs", "1", "--output", "m"]) == 0
 """
 
 LOAD_TUNE_AND_LOAD = f"""
@@ -62,17 +63,17 @@ def hub():
 
 
 def test_a_pushed_model_loads_without_our_package(hub, medintake, table, checkpoint, tmp_path):
-    def python(script, argument):
+    def python(script, *arguments):
         settings = {"HF_ENDPOINT": hub.url, "HF_HOME": str(tmp_path / "home"), "HF_TOKEN": "test"}
         environment = os.environ | settings | {"HF_HUB_OFFLINE": "0", "HF_HUB_DISABLE_XET": "1"}
-        command = [sys.executable, "-c", script, argument]
+        command = [sys.executable, "-c", script, *arguments]
         return subprocess.check_output(command, env=environment, cwd=tmp_path, input=b"")
 
     trained = tmp_path / "trained"
     medintake("train", table, "--model", checkpoint, "--epochs", "1", "--output", trained)
     for name in ("posts.csv", "optimizer.pt", "run.log", "secrets.py"):
         (trained / name).write_text("private")
-    python(PUSH, trained)
+    python(PUSH, trained, table)
 
     assert hub.private == {"lab/pushed": True, "lab/method": False}
     pushed = hub.files["lab/pushed"]

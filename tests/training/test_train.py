@@ -34,11 +34,13 @@ def test_by_default_the_bundled_model_is_tuned_to_ones_own_labels(
     assert classifier.predict(["i need aleve now", "i took aleve"]) == ["wants", "other"]
 
 
+@pytest.mark.parametrize("from_scratch", [False, True])
 def test_a_seed_reproduces_the_run_through_an_interruption(
-    medintake, table, checkpoint, tmp_path, steps, weights
+    medintake, table, checkpoint, tmp_path, steps, weights, from_scratch
 ):
     def train(name, seed):
-        options = ["--model", checkpoint, "--seed", seed, *QUICK, "--output", tmp_path / name]
+        start = ["--preset", "paper"] if from_scratch else ["--model", checkpoint]
+        options = [*start, "--seed", seed, *QUICK, "--output", tmp_path / name]
         return main(["train", str(table), *map(str, options)])
 
     assert train("whole", 1) == train("other", 2) == 0

@@ -1,0 +1,61 @@
+"""How the bundled model behaves on model-written, model-labelled posts that it never trained on."""
+
+import csv
+import re
+from itertools import cycle, islice
+from pathlib import Path
+
+import pytest
+from transformers import pipeline
+
+from hf_medintake import Classifier, MedIntakeTokenizer, pretrained_path
+
+with Path(__file__).with_name("model_written_posts.tsv").open(encoding="utf-8") as file:
+    POSTS = list(csv.DictReader(file, delimiter="\t"))
+CARD = Path(__file__).parents[2] / "model_card.md"
+
+DIARY = [
+    "We drove up to the lake on Saturday and the traffic was awful.",
+    "My sister brought her new puppy, who barked at every duck.",
+    "I took a lot of photos and then we had sandwiches on the pier.",
+    "Work has been busy since the new manager started.",
+    "Tomorrow I need to call the landlord about the kitchen tap.",
+    "The book I am reading is slow, but I like the characters.",
+]
+
+
+@pytest.fixture(scope="module", params=["Classifier", "pipeline"])
+def predict(request):
+    if request.param == "Classifier":
+        return Classifier.from_pretrained().predict
+    classify = pipeline("text-classification", model=pretrained_path())
+    return lambda texts: [result["label"] for result in classify(texts)]
+
+
+@pytest.mark.parametrize("behaviour", sorted({post["behaviour"] for post in POSTS}))
+def test_the_card_states_each_pass_rate(predict, behaviour):
+    posts = [post for post in POSTS if post["behaviour"] == behaviour]
+    labels = predict([post["text"] for post in posts])
+    passed = sum(label in p["accepted"].split() for p, label in zip(posts, labels, strict=True))
+    row = re.search(
+        rf"^\| {behaviour} \|.* (\d+) of (\d+) \|$", CARD.read_text("utf-8"), re.M | re.I
+    )
+    assert (passed, len(posts)) == (int(row[1]), int(row[2]))
+
+
+def test_a_nap_is_not_a_drug(predict):
+    assert predict(["just took a nap", "just took an advil"]) == ["non_intake", "intake"]
+
+
+@pytest.mark.parametrize("words", [200, 2_000, 8_000])
+def test_long_posts_are_read_to_the_end(predict, words):
+    diary = " ".join(islice(cycle(" ".join(DIARY).split()), words)) + "."
+    intake = "I just took two advil for my headache."
+    posts = [diary, f"{diary} {intake}", f"{intake} {diary}"]
+    assert predict(posts) == ["non_intake", "intake", "intake"]
+
+
+def test_it_is_small_and_names_no_one():
+    assert sum(file.stat().st_size for file in Path(pretrained_path()).iterdir()) <= 15e6
+    words = MedIntakeTokenizer.from_pretrained(pretrained_path()).words
+    assert [word for word in words if re.search(r"@.|://|\d{4}", word)] == ["@user"]
