@@ -21,6 +21,9 @@ def add_arguments(parser: ArgumentParser) -> None:
     parser.add_argument(
         "--folds", type=options.at_least(2), help="first cross-validate, with this many folds"
     )
+    parser.add_argument(
+        "--refit", action="store_true", help="then train afresh on the validation rows too"
+    )
 
 
 def add_run_arguments(parser: ArgumentParser) -> None:
@@ -42,7 +45,8 @@ def add_run_arguments(parser: ArgumentParser) -> None:
 def run(arguments: Namespace) -> None:
     from ..training.run import train
 
-    print_results(train(build_run(arguments), fold_count=arguments.folds), arguments.output)
+    results = train(build_run(arguments), fold_count=arguments.folds, refit=arguments.refit)
+    print_results(results, arguments.output)
 
 
 def build_run(arguments: Namespace, recipe: "Recipe | None" = None) -> "Run":
@@ -86,4 +90,6 @@ def print_results(results: dict[str, Any], output: Path) -> None:
         note("Over every class, F1 is accuracy; --positive names the classes that matter.")
     if not results["start_is_on_record"]:
         note("The starting model has no record of its training posts, so these may be among them.")
+    if epochs := results.get("refit_epochs"):
+        print(f"Then refitted on all {results['training_posts']:,} posts, for {epochs:.1f} epochs")
     print(f"Saved to {output}")

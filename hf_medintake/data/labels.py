@@ -34,7 +34,10 @@ def resolve_labels(
     if declared:
         spellings = {_plain(name): name for name in declared.values()} | declared
         if strays := [value for value in values if _plain(value) not in spellings]:
-            raise MedIntakeError(f"{source}: --label-names does not cover {listing(strays)}.")
+            expected = listing([f"{value}={name}" for value, name in declared.items()])
+            raise MedIntakeError(
+                f"{source}: the labels {listing(strays)} are not among {expected}."
+            )
         meanings = {value: spellings[_plain(value)] for value in values}
     names = list(declared.values()) or values
     labels, ids = _classes(names, known, is_declared=bool(declared), source=source)

@@ -19,7 +19,7 @@ from .files import Source
 from .labelled import Labelled, read_labelled
 from .labels import LABELS
 from .merge import conform
-from .names import listing
+from .options import ReadOptions
 from .posts import Posts
 
 logger = logging.getLogger(__name__)
@@ -100,9 +100,9 @@ def prepare(folder: Source, output: Source, *, archive: Source | None = None) ->
 
 
 def _read_corpus(folder: Source, archive: Source | None) -> Labelled:
-    corpus = read_labelled(folder, archive=archive)
-    if corpus.labels != LABELS:
-        raise MedIntakeError(f"{folder}: the labels {listing(corpus.labels)} are not SMM4H's.")
+    # Declared, since the tweets that are available may not show every class.
+    classes = ",".join(f"{number}={label}" for number, label in enumerate(LABELS, 1))
+    corpus = read_labelled(folder, ReadOptions(label_names=classes), archive=archive)
     if "all" in corpus.splits:
         raise MedIntakeError(f"{folder}: expected a folder of files named for train, dev and test.")
     return replace(corpus, splits={split: _features_of(t) for split, t in corpus.splits.items()})

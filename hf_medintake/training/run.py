@@ -3,7 +3,7 @@
 import json
 import statistics
 from collections.abc import Sequence
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, replace
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -95,14 +95,24 @@ def scores_of(trainer: Trainer, rows: Dataset | None = None) -> dict[str, float]
     return {k: v for k, v in scores.items() if k.startswith(("precision", "recall", "f1"))}
 
 
-def train(run: Run, *, fold_count: int | None = None) -> dict[str, Any]:
-    """Train a model, after cross-validating the recipe if `fold_count` is given."""
+def train(run: Run, *, fold_count: int | None = None, refit: bool = False) -> dict[str, Any]:
+    """Train a model, after cross-validating the recipe if `fold_count` is given.
+
+    `refit` then trains afresh on the validation rows too, for as many epochs as proved best.
+    """
     split = run.split
     stage = run.stage("training", split, run.start.identity, run.recipe)
-    results = {}
+    results: dict[str, Any] = {}
     if fold_count is not None:
         results["cross_validation"] = _cross_validate(run, fold_count, stage)
     model, trainer = _fit(run, split, stage)
+    if refit:
+        state = trainer.state
+        epochs = state.epoch * state.best_global_step / state.global_step
+        results |= {"validation": scores_of(trainer), "refit_epochs": epochs}
+        split = Split(training_rows(run.data), split.validation)
+        again = replace(run, recipe=replace(run.recipe, epochs=epochs, patience=None))
+        model, trainer = _fit(again, split, stage / "refit")
     return run.finish(model, trainer, split, discard=[stage], **results)
 
 

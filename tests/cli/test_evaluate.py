@@ -7,7 +7,7 @@ TEST = [
     ("1", "took two advil", "intake", "advil"),
     ("2", "just took some tylenol for this headache", "non_intake", "tylenol"),
     ("3", "you should take an advil", "non_intake", "advil"),
-    ("4", "I need a xanax", "possible_intake", ""),
+    ("4", "I really need a xanax before this meeting", "possible_intake", ""),
 ]
 
 

@@ -46,7 +46,7 @@ def test_labels_are_understood(values, known, names, labels, ids, labelled):
         ("1,2,3,33", None, "unexpected labels '33'"),
         ("2,3,#DIV/0!", None, "unexpected labels '#DIV/0!'"),
         ("intake,possible_intake,non_intake,intkae", None, "unexpected labels 'intkae'"),
-        ("1,2,3", ",".join(LABELS), "does not cover '3'"),
+        ("1,2,3", ",".join(LABELS), "'3' are not among"),
         ("1", "a,,b", "--label-names takes"),
         ("n/a", None, "no row has both"),
     ],

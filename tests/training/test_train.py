@@ -10,6 +10,7 @@ from huggingface_hub import ModelCard
 
 from hf_medintake import Classifier
 from hf_medintake.cli import main
+from hf_medintake.data.seen import load_seen
 
 QUICK = ["--epochs", "3", "--batch-size", "8"]
 
@@ -57,6 +58,15 @@ def test_a_seed_reproduces_the_run_through_an_interruption(
         torch.testing.assert_close(weights(tmp_path / "other"), weights(tmp_path / "whole"))
 
 
+def test_refit_trains_on_every_row(medintake, table, rows, checkpoint, tmp_path, results):
+    for name, options in (("first", []), ("refit", ["--refit"])):
+        medintake(
+            "train", table, "--model", checkpoint, *QUICK, "--output", tmp_path / name, *options
+        )
+    assert results(tmp_path / "refit")["validation"] == results(tmp_path / "first")["validation"]
+    assert len(load_seen(tmp_path / "first")) < len(load_seen(tmp_path / "refit")) == len(rows)
+
+
 def test_nothing_is_overwritten_unasked(medintake, table, checkpoint, tmp_path):
     command = ["train", table, "--model", checkpoint, "--epochs", "1", "--output", tmp_path / "m"]
     medintake(*command)
@@ -73,7 +83,7 @@ def test_rows_that_the_starting_model_has_seen_are_never_scored(
     medintake("train", table, "--model", checkpoint, "--epochs", "1", "--output", tmp_path / "a")
     copies = [(f"RT @someone: {text.upper()}!", label) for text, label in rows]
     again = ["train", write_csv(tmp_path / "copies.csv", copies), "--model", tmp_path / "a"]
-    medintake(*again, "--epochs", "1", "--folds", "3", "--output", tmp_path / "b")
+    medintake(*again, "--epochs", "1", "--folds", "3", "--refit", "--output", tmp_path / "b")
     folds = results(tmp_path / "b")["cross_validation"]["folds"]
     assert sum(fold["posts"] for fold in folds) == results(tmp_path / "a")["validation_posts"]
     again[-1] = tmp_path / "b"
