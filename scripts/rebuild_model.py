@@ -19,7 +19,7 @@ from hf_medintake.training.recipe import Recipe
 from hf_medintake.training.splits import Split, fingerprints_of
 from hf_medintake.training.student import lessons_from, teach
 from hf_medintake.training.teacher import tidy, tune_teacher
-from hf_medintake.training.vectors import set_word_vectors, word_vectors
+from hf_medintake.training.vectors import encoder_vectors, set_word_vectors
 
 TEACHER = "FacebookAI/roberta-large"
 VECTORS = "FacebookAI/roberta-base"
@@ -68,7 +68,7 @@ def rebuild(corpora: Path, work: Path) -> None:
 
     tokenizer = bundled_tokenizer(corpora, drugs, written, split.train["user"].to_pylist())
     if not (first := work / "first-course").exists():
-        vectors = word_vectors(VECTORS, tokenizer.words, size=SIZES["word_embedding_size"])
+        vectors = encoder_vectors(VECTORS, tokenizer.words, size=SIZES["word_embedding_size"])
         set_seed(FIRST_COURSE.seed)
         model = Model.from_tokenizer(tokenizer, from_bundled_model=True, **SIZES)
         set_word_vectors(model.medintake, vectors)

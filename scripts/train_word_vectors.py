@@ -10,7 +10,7 @@ from gensim.models import KeyedVectors, Word2Vec
 from hf_medintake import MedIntakeTokenizer
 from hf_medintake.cli.terminal import quieten_transformers
 from hf_medintake.data import read_labelled
-from hf_medintake.training.vectors import word_vectors
+from hf_medintake.training.vectors import encoder_vectors
 
 ENCODER, FROM_ENCODER, FROM_TWEETS = "FacebookAI/roberta-base", 250, 150
 
@@ -29,7 +29,7 @@ def main() -> None:
     skip_gram = Word2Vec(sentences, vector_size=FROM_TWEETS, sg=1, min_count=3, workers=1).wv
     words, centred = skip_gram.index_to_key, skip_gram.vectors - skip_gram.vectors.mean(axis=0)
     centred /= np.linalg.norm(centred, axis=1, keepdims=True)
-    from_encoder = word_vectors(ENCODER, words, size=FROM_ENCODER).numpy()
+    from_encoder = encoder_vectors(ENCODER, words, size=FROM_ENCODER).numpy()
 
     joined = KeyedVectors(FROM_TWEETS + FROM_ENCODER)
     joined.add_vectors(words, np.hstack([centred / centred.std(), from_encoder]))

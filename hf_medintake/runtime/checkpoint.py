@@ -7,9 +7,8 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Self, TypeVar
 
-import ml_dtypes  # noqa: F401 (teaches NumPy to read bfloat16 weights)
 import numpy as np
-from safetensors.numpy import load_file
+from safetensors import safe_open
 from tokenizers import Tokenizer
 
 from ..errors import MedIntakeError
@@ -62,10 +61,7 @@ class Checkpoint:
         tokenizer = _read(folder / "tokenizer.json", lambda path: Tokenizer.from_file(str(path)))
         tokenizer.no_truncation()  # Saving keeps whatever the last call to the tokenizer asked for.
         tokenizer.no_padding()
-        weights = {
-            name: tensor if tensor.dtype == np.uint8 else tensor.astype(np.float32, copy=False)
-            for name, tensor in _read(folder / "model.safetensors", load_file).items()
-        }
+        weights = _read(folder / "model.safetensors", _float32_weights)
         checkpoint = cls(config, tokenizer, weights)
         if fault := checkpoint._fault():
             raise MedIntakeError(f"{folder} cannot classify: {fault}")
@@ -104,6 +100,18 @@ class Checkpoint:
             .startswith(self.spellings[index].tobytes().rstrip(b"\0"))
             for index in spelt[:: len(spelt) // 100 + 1].tolist()
         )
+
+
+def _float32_weights(path: Path) -> dict[str, np.ndarray]:
+    with safe_open(path, "numpy") as file:
+        names = file.keys()
+        if any(file.get_slice(name).get_dtype() == "BF16" for name in names):
+            import ml_dtypes  # noqa: F401 (teaches NumPy bfloat16, and is slow to import)
+        tensors = {name: file.get_tensor(name) for name in names}
+    return {
+        name: tensor if tensor.dtype == np.uint8 else tensor.astype(np.float32, copy=False)
+        for name, tensor in tensors.items()
+    }
 
 
 def _read(path: Path, parse: Callable[[Path], T]) -> T:

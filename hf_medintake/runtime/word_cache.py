@@ -45,16 +45,17 @@ class WordCache:
         self._unknown_id = tokenizer.token_to_id("▁")
         self._first_byte_id = tokenizer.token_to_id("<0x00>")
         self._lock = threading.Lock()
+
+        # A known word's row is its id, and unknown words follow.
+        ids = np.arange(len(self._spellings), dtype=np.int64)
+        self._vectors = self._encode_words(ids, self._spellings)
         self._clear()
 
     def _clear(self) -> None:
         self._rows_of_chunk: dict[bytes, bytes] = {}
         self._row_of_spelling: dict[bytes, int] = {}
         self._bytes = 0
-        # A known word's row is its id, and unknown words follow.
-        self._is_encoded = np.zeros(len(self._spellings), dtype=bool)
-        size = self._encode_batch(np.zeros(1, np.int64), self._spellings[-1:]).shape[1]
-        self._vectors = np.zeros((len(self._spellings), size), dtype=np.float32)
+        self._vectors = self._vectors[: len(self._spellings)]  # Full, so the next word copies it.
 
     def encode(self, posts: Sequence[bytes]) -> EncodedPosts:
         chunked = [post.split() for post in posts]
@@ -73,9 +74,8 @@ class WordCache:
         ids = self._tokenize(chunks)
         starts = np.flatnonzero(ids >= self._unknown_id)
         rows = ids[starts]
-        is_separator, is_unknown = rows == self.separator_id, rows == self._unknown_id
-        self._learn_known_words(rows[~is_separator & ~is_unknown])
-        if len(unknown := np.flatnonzero(is_unknown)):
+        is_separator = rows == self.separator_id
+        if len(unknown := np.flatnonzero(rows == self._unknown_id)):
             text = (ids - self._first_byte_id).astype(np.uint8).tobytes()
             spans = zip((starts[unknown] + 1).tolist(), starts[unknown + 1].tolist(), strict=True)
             rows[unknown] = self._learn_unknown_words([text[start:end] for start, end in spans])
@@ -95,11 +95,6 @@ class WordCache:
         encodings = self.tokenizer.encode_batch_fast(strings)
         return np.fromiter(chain.from_iterable(encoding.ids for encoding in encodings), _ROW)
 
-    def _learn_known_words(self, ids: np.ndarray) -> None:
-        if len(new := np.unique(ids[~self._is_encoded[ids]])):
-            self._encode_words(new, ids=new.astype(np.int64), spellings=self._spellings[new])
-            self._is_encoded[new] = True
-
     def _learn_unknown_words(self, spellings: list[bytes]) -> list[int]:
         if new := list(set(spellings).difference(self._row_of_spelling)):
             first = len(self._spellings) + len(self._row_of_spelling)
@@ -109,20 +104,21 @@ class WordCache:
                 grown[:first] = self._vectors[:first]
                 self._vectors = grown
             width = self._spellings.shape[1]
-            self._encode_words(
-                np.array(rows),
-                ids=np.full(len(new), self._unknown_id, dtype=np.int64),
-                spellings=np.array(new, dtype=f"S{width}").view(np.uint8).reshape(-1, width),
+            self._vectors[first : rows.stop] = self._encode_words(
+                np.full(len(new), self._unknown_id, dtype=np.int64),
+                np.array(new, dtype=f"S{width}").view(np.uint8).reshape(-1, width),
             )
             self._row_of_spelling.update(zip(new, rows, strict=True))
             self._bytes += len(new) * (_BYTES_FOR_AN_ENTRY + self._vectors[0].nbytes)
         return list(map(self._row_of_spelling.__getitem__, spellings))
 
-    def _encode_words(self, rows: np.ndarray, *, ids: np.ndarray, spellings: np.ndarray) -> None:
+    def _encode_words(self, ids: np.ndarray, spellings: np.ndarray) -> np.ndarray:
+        if len(ids) <= _WORDS_IN_A_BATCH:
+            return self._encode_batch(ids, spellings)
         by_length = (spellings != 0).sum(axis=1).argsort()
-        for start in range(0, len(rows), _WORDS_IN_A_BATCH):
-            batch = by_length[start : start + _WORDS_IN_A_BATCH]
-            self._vectors[rows[batch]] = self._encode_batch(ids[batch], spellings[batch])
+        batches = np.split(by_length, range(_WORDS_IN_A_BATCH, len(ids), _WORDS_IN_A_BATCH))
+        vectors = [self._encode_batch(ids[batch], spellings[batch]) for batch in batches]
+        return np.concatenate(vectors)[by_length.argsort()]
 
     def _encode_batch(self, ids: np.ndarray, spellings: np.ndarray) -> np.ndarray:
         inputs = {"ids": ids, "spellings": spellings}  # A model with no char-CNN takes only ids.

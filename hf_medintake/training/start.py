@@ -9,10 +9,10 @@ import numpy as np
 
 from ..data.seen import is_on_record, load_seen
 from ..errors import MedIntakeError
-from ..model import MedIntakeConfig, MedIntakeForSequenceClassification, MedIntakeTokenizer
+from ..model import MedIntakeForSequenceClassification, MedIntakeTokenizer
 from ..runtime.checkpoint import Checkpoint, locate
 from .recipe import FINE_TUNE, PAPER
-from .vectors import set_word_vectors, word_vectors
+from .vectors import encoder_vectors, file_vectors, is_vector_file, set_word_vectors
 from .workspace import identity
 
 Model = MedIntakeForSequenceClassification
@@ -87,9 +87,18 @@ class FromScratch:
         config = {"id2label": dict(enumerate(labels)), "word_dropout": _WORD_DROPOUT}
         if self.vectors is None:
             return Model.from_tokenizer(tokenizer, **config), tokenizer
-        size = MedIntakeConfig().word_embedding_size
-        vectors = word_vectors(self.vectors, tokenizer.words, size=size)
-        model = Model.from_tokenizer(tokenizer, word_embedding_size=vectors.shape[1], **config)
+        if is_vector_file(self.vectors):
+            words, vectors = file_vectors(Path(self.vectors), tokenizer.words)
+            tokenizer = MedIntakeTokenizer.from_words(words)
+            model = Model.from_tokenizer(
+                tokenizer, id2label=config["id2label"], word_embedding_size=vectors.shape[1]
+            )
+            # Frozen, so that words which training never meets stay beside those that it does.
+            model.get_input_embeddings().requires_grad_(False)
+        else:
+            model = Model.from_tokenizer(tokenizer, **config)
+            size = model.config.word_embedding_size
+            vectors = encoder_vectors(self.vectors, tokenizer.words, size=size)
         set_word_vectors(model.medintake, vectors)
         return model, tokenizer
 

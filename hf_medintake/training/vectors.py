@@ -1,6 +1,7 @@
 """Word vectors, read from a file or derived from a Hub encoder."""
 
 from collections.abc import Sequence
+from itertools import islice
 from pathlib import Path
 
 import numpy as np
@@ -13,6 +14,7 @@ from ..model import MedIntakeModel
 from ..model.text_medintake import FIRST_WORD_ID
 
 _FILE_SUFFIXES = {".bin", ".vec", ".txt", ".gz", ".bz2"}
+_EXTRA_WORDS = 20_000
 _FASTTEXT_MAGIC = (793712314).to_bytes(4, "little")
 
 
@@ -35,24 +37,22 @@ def principal_axes(rows: Tensor, size: int) -> tuple[Tensor, Tensor]:
     return mean, directions / spread[:, None] / (standardised @ directions).std().clamp(min=1e-6)
 
 
-def word_vectors(source: str, words: Sequence[str], *, size: int) -> Tensor:
-    """A row for each word, NaN where `source` lacks it. A file's vectors keep their own size."""
+def is_vector_file(source: str) -> bool:
+    """Anything else is taken for an encoder, in a folder or on the Hub."""
     path = Path(source)
-    if path.is_file():
-        return _from_file(path, words)
-    if path.suffix in _FILE_SUFFIXES and not path.is_dir():
+    if path.suffix in _FILE_SUFFIXES and not path.exists():
         raise MedIntakeError(f"there is no word-vector file at {source}")
-    return _from_encoder(source, words, size)
+    return path.is_file()
 
 
 def set_word_vectors(model: MedIntakeModel, vectors: Tensor) -> None:
-    """Start known words from `vectors`, at the scale of the embeddings that stay random."""
+    """Start known words from `vectors`, unless NaN, at the scale of the random embeddings."""
     found = ~vectors[:, 0].isnan()
     weights = model.get_input_embeddings().weight.data
     weights[FIRST_WORD_ID:][found] = vectors[found] * (weights.std() / vectors[found].std())
 
 
-def _from_encoder(name: str, words: Sequence[str], size: int) -> Tensor:
+def encoder_vectors(name: str, words: Sequence[str], *, size: int) -> Tensor:
     """The principal components of each word's mean input embedding."""
     encoder = AutoModel.from_pretrained(name, config=encoder_config(name), dtype="float32")
     embeddings = encoder.get_input_embeddings().weight.data
@@ -63,7 +63,8 @@ def _from_encoder(name: str, words: Sequence[str], size: int) -> Tensor:
     return (vectors - mean) @ axes
 
 
-def _from_file(path: Path, words: Sequence[str]) -> Tensor:
+def file_vectors(path: Path, words: Sequence[str]) -> tuple[list[str], Tensor]:
+    """`words` and then the file's commonest, with a row for each: NaN where the file lacks it."""
     try:
         from gensim.models import KeyedVectors, fasttext
         from smart_open import open as open_compressed
@@ -91,11 +92,14 @@ def _from_file(path: Path, words: Sequence[str]) -> Tensor:
             f"{path} is not a word2vec, GloVe or fastText file: {error}"
         ) from error
 
+    # Letters only, which also rules out the file's user names and links.
+    plain = (word.lower() for word in table.index_to_key if word.isascii() and word.isalpha())
+    wanted, words = len(words), list(dict.fromkeys([*words, *islice(plain, _EXTRA_WORDS)]))
     vectors = np.full((len(words), table.vector_size), np.nan, dtype=np.float32)
     for row, word in enumerate(words):
         # Our words are lower-case, and a cased file may know a brand only with its capital.
         if form := next((f for f in (word, word.capitalize(), word.upper()) if f in table), None):
             vectors[row] = table[form]
-    if np.isnan(vectors).all():
+    if np.isnan(vectors[:wanted]).all():
         raise MedIntakeError(f"{path} has a vector for none of the words in the training posts")
-    return torch.from_numpy(vectors)
+    return words, torch.from_numpy(vectors)
