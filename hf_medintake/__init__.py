@@ -1,5 +1,6 @@
 """Tell from a social-media post whether its author took a medication."""
 
+import os
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
@@ -49,6 +50,9 @@ def __getattr__(name: str) -> Any:
 def __dir__() -> list[str]:
     return __all__
 
+
+# ONNX Runtime otherwise keeps a device id and reports its use to Microsoft.
+os.environ.setdefault("ORT_DISABLE_TELEMETRY", "1")
 
 # The Auto classes learn of the model as soon as transformers is imported, before or after us.
 wrapt.register_post_import_hook(lambda _: import_module(".model", __name__), "transformers")

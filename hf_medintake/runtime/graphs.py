@@ -53,6 +53,7 @@ def store_graphs(graphs: dict[str, bytes], folder: Path) -> None:
 
 
 def open_sessions(checkpoint: Checkpoint) -> dict[str, onnxruntime.InferenceSession]:
+    onnxruntime.disable_telemetry_events()  # In case it was imported before this package.
     key = graph_key(checkpoint)
     cached = platformdirs.user_cache_path("hf_medintake") / "graphs" / key
     for folder in (SHIPPED / key, cached):

@@ -1,5 +1,6 @@
 import csv
 import json
+import os
 import signal
 import subprocess
 import sys
@@ -77,4 +78,11 @@ def test_an_interrupted_run_leaves_nothing(tmp_path, stop):
         assert any(tmp_path.iterdir())
         process.send_signal(stop)
         assert (process.stderr.read(), process.wait()) == (b"", 128 + stop)
+    assert not any(tmp_path.iterdir())
+
+
+def test_onnx_runtime_keeps_no_telemetry(tmp_path):
+    environment = {k: v for k, v in os.environ.items() if k not in ("CI", "ORT_DISABLE_TELEMETRY")}
+    environment |= {"HOME": str(tmp_path), "XDG_CACHE_HOME": str(tmp_path)}
+    subprocess.run([*COMMAND, "took two advil"], env=environment, check=True)
     assert not any(tmp_path.iterdir())
