@@ -7,6 +7,8 @@ import numpy as np
 import torch
 from transformers import TextClassificationPipeline
 
+from .words_medintake import pad_ids
+
 _POSTS_AT_ONCE = 16_384
 _TOKENS_IN_A_BATCH = 16_384
 
@@ -50,11 +52,8 @@ class MedIntakePipeline(TextClassificationPipeline):
         ids = self.tokenizer(texts, **params)["input_ids"]
         logits = torch.empty(len(texts), self.model.config.num_labels)
         for posts in _batches(np.array([len(post) for post in ids])):
-            # The model takes id 0 for padding, so it needs no mask.
-            padded = np.zeros((len(posts), len(ids[posts[0]])), dtype=np.int64)
-            for row, post in zip(padded, posts, strict=True):
-                row[: len(ids[post])] = ids[post]
-            logits[posts] = self.forward({"input_ids": torch.from_numpy(padded)})["logits"].float()
+            padded = pad_ids([ids[post] for post in posts])
+            logits[posts] = self.forward({"input_ids": padded})["logits"].float()
         return logits.split(1)
 
 

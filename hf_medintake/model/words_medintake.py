@@ -1,8 +1,9 @@
 """Regrouping the tokenizer's flat ids into words, with each distinct word listed once."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
+import numpy as np
 import torch
 from torch import Tensor
 
@@ -20,6 +21,14 @@ class Words(NamedTuple):
     occurrences: Tensor  # (words) indices into the distinct words
     lengths: Tensor  # (posts) words in each post
     starts: Tensor  # (posts, tokens) true at the first token of each word
+
+
+def pad_ids(posts: Sequence[Sequence[int]]) -> Tensor:
+    """A batch of `input_ids`. The model takes `PAD_ID` for padding, so it needs no mask."""
+    padded = np.full((len(posts), max(map(len, posts))), PAD_ID, dtype=np.int64)
+    for row, ids in zip(padded, posts, strict=True):
+        row[: len(ids)] = ids
+    return torch.from_numpy(padded)
 
 
 def group_words(input_ids: Tensor, attention_mask: Tensor, known_spellings: Tensor) -> Words:

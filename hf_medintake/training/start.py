@@ -84,14 +84,15 @@ class FromScratch:
         self, texts: Sequence[str], labels: Sequence[str]
     ) -> tuple[Model, MedIntakeTokenizer]:
         tokenizer = MedIntakeTokenizer.train(texts)
-        config = {"id2label": dict(enumerate(labels)), "word_dropout": _WORD_DROPOUT}
+        id2label = dict(enumerate(labels))
+        config = {"id2label": id2label, "word_dropout": _WORD_DROPOUT}
         if self.vectors is None:
             return Model.from_tokenizer(tokenizer, **config), tokenizer
         if is_vector_file(self.vectors):
             words, vectors = file_vectors(Path(self.vectors), tokenizer.words)
             tokenizer = MedIntakeTokenizer.from_words(words)
             model = Model.from_tokenizer(
-                tokenizer, id2label=config["id2label"], word_embedding_size=vectors.shape[1]
+                tokenizer, id2label=id2label, word_embedding_size=vectors.shape[1]
             )
             # Frozen, so that words which training never meets stay beside those that it does.
             model.get_input_embeddings().requires_grad_(False)

@@ -12,6 +12,7 @@ from transformers import Trainer
 
 from ..model import MedIntakeForSequenceClassification, MedIntakeTokenizer
 from ..model.encoders_medintake import Reading
+from ..model.words_medintake import pad_ids
 from .labelling import STATE_SIZE
 from .recipe import Recipe, fit
 
@@ -65,14 +66,11 @@ class _Encoded(torch.utils.data.Dataset):
 
 
 def _collate(rows: list[dict[str, Any]]) -> dict[str, Tensor]:
-    input_ids = np.zeros((len(rows), max(len(row["input_ids"]) for row in rows)), dtype=np.int64)
-    for padded, row in zip(input_ids, rows, strict=True):
-        padded[: len(row["input_ids"])] = row["input_ids"]
     lessons = [row["lesson"] for row in rows]
     probabilities = torch.from_numpy(np.stack([lesson.probabilities for lesson in lessons]))
     states = [lesson.states for lesson in lessons if lesson.states is not None]
     return {
-        "input_ids": torch.from_numpy(input_ids),
+        "input_ids": pad_ids([row["input_ids"] for row in rows]),
         "labels": probabilities.argmax(dim=1),
         "probabilities": probabilities,
         "has_states": torch.tensor([lesson.states is not None for lesson in lessons]),
