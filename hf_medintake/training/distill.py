@@ -35,14 +35,13 @@ def distill(
     split, labels = run.split, run.data.labels
     held_out = [split.validation, run.data.splits.get("test", split.validation)]
     forbidden = np.concatenate([fingerprints_of(rows) for rows in held_out])
-    pieces = _pieces(_without(unlabelled, forbidden))
+    unlabelled, negatives = _without(unlabelled, forbidden), _without(negatives, forbidden)
+    pieces = _pieces(unlabelled)
     if not pieces:
         raise MedIntakeError(
             "no unlabelled post is left once validation and test posts are removed"
         )
-    lessons = [
-        certain(text, _negative_label(run), len(labels)) for text in _without(negatives, forbidden)
-    ]
+    lessons = [certain(text, _negative_label(run), len(labels)) for text in negatives]
 
     if not is_tuned(teacher, labels):
         tuned = run.stage("teacher", split, identity(teacher), teacher_recipe)
@@ -59,9 +58,7 @@ def distill(
     exam = labeller.label(split.validation["text"].to_pylist())
     answers = np.argmax(exam["logits"].to_pylist(), axis=1)
 
-    stage = run.stage(
-        "student", split, cache, pieces, list(negatives), run.start.identity, run.recipe
-    )
+    stage = run.stage("student", split, cache, pieces, negatives, run.start.identity, run.recipe)
     set_seed(run.recipe.seed)
     model, tokenizer = run.start.build([*gold, *unlabelled, *negatives], labels)
     trainer = teach(

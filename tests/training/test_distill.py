@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 from transformers import BertweetTokenizer
 
-from hf_medintake import Classifier
+from hf_medintake import Classifier, MedIntakeTokenizer
 from hf_medintake.cli import main
 from hf_medintake.training.labelling import STATE_SIZE, Labeller
 
@@ -64,3 +64,16 @@ def test_a_teacher_with_a_slow_tokenizer(medintake, command, encoder, tmp_path, 
     )
     medintake(*command, "--teacher", slow, "--teacher-epochs", "1", "--epochs", "1")
     assert results(tmp_path / "m")["distilled_posts"] > 0
+
+
+def test_test_posts_add_no_words(medintake, encoder, rows, write_csv, tmp_path):
+    held_out = ["quokka alpha", "quokka beta"]
+    write_csv(tmp_path / "data" / "train.csv", rows)
+    write_csv(tmp_path / "data" / "test.csv", [(text, "non_intake") for text in held_out])
+    (tmp_path / "posts.txt").write_text("\n".join([*held_out, "wombat alpha", "wombat beta"]))
+    medintake(
+        *("distill", tmp_path / "data", "--output", tmp_path / "m", "--preset", "paper"),
+        *("--unlabelled", tmp_path / "posts.txt", "--teacher", encoder, "--epochs", "1"),
+    )
+    words = MedIntakeTokenizer.from_pretrained(tmp_path / "m").words
+    assert "wombat" in words and "quokka" not in words
