@@ -3,12 +3,14 @@
 import json
 import math
 import sys
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
+import pyarrow as pa
 import torch
+from datasets import Dataset
 from transformers import (
     EarlyStoppingCallback,
     EvalPrediction,
@@ -57,6 +59,14 @@ PAPER = Recipe(
 FINE_TUNE = Recipe(
     epochs=10, batch_size=32, learning_rate=5e-4, evaluations_per_epoch=2, patience=6
 )
+
+
+Encode = Callable[[list[str]], list[list[int]]]
+
+
+def as_dataset(rows: pa.Table, encode: Encode) -> Dataset:
+    ids = encode(rows["text"].to_pylist())
+    return Dataset.from_dict({"input_ids": ids, "labels": rows["label"].to_pylist()})
 
 
 def labels_of(model: Any) -> list[str]:

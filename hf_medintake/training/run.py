@@ -19,7 +19,7 @@ from ..errors import MedIntakeError
 from ..metric.scores import positive_ids
 from ..model import MedIntakeTokenizer
 from .card import write_card
-from .recipe import Recipe, fit
+from .recipe import Recipe, as_dataset, fit
 from .splits import Split, choose_split, fingerprints_of, folds, hold_out, training_rows
 from .start import Model, Start
 from .workspace import Workspace, write_folder
@@ -55,9 +55,13 @@ class Run:
         split: Split,
         *,
         discard: Sequence[Path],
+        validation: dict[str, float] | None = None,
         **results: Any,
     ) -> dict[str, Any]:
-        """Save the trained model with its results and card, and return the results."""
+        """Save the trained model with its results and card, and return the results.
+
+        `validation` gives the scores to report, if not this model's own.
+        """
         labels = self.data.labels
         results = {
             "started_from": self.start.description,
@@ -66,7 +70,7 @@ class Run:
             "positive_labels": [labels[i] for i in positive_ids(labels, self.positives)],
             "training_posts": len(split.train),
             "validation_posts": len(split.validation),
-            "validation": scores_of(trainer),
+            "validation": validation or scores_of(trainer),
             "recipe": asdict(self.recipe),
             "processes": trainer.args.world_size,
             **results,
@@ -85,8 +89,7 @@ class Run:
 
 
 def encode(tokenizer: MedIntakeTokenizer, rows: pa.Table) -> Dataset:
-    ids = tokenizer(rows["text"].to_pylist())["input_ids"]
-    return Dataset.from_dict({"input_ids": ids, "labels": rows["label"].to_pylist()})
+    return as_dataset(rows, lambda texts: tokenizer(texts)["input_ids"])
 
 
 def scores_of(trainer: Trainer, rows: Dataset | None = None) -> dict[str, float]:

@@ -10,6 +10,7 @@ from ..data import Labelled
 from ..data.seen import fingerprints
 from ..errors import MedIntakeError
 
+NOTHING_SEEN = np.empty(0, np.uint32)
 _NEVER_HELD_OUT = -1
 
 

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 
@@ -12,6 +13,7 @@ from ..errors import MedIntakeError
 from ..model import MedIntakeForSequenceClassification, MedIntakeTokenizer
 from ..runtime.checkpoint import Checkpoint, locate
 from .recipe import FINE_TUNE, PAPER
+from .splits import NOTHING_SEEN
 from .vectors import encoder_vectors, file_vectors, is_vector_file, set_word_vectors
 from .workspace import identity
 
@@ -72,7 +74,7 @@ class FromScratch:
     vectors: str | None = None
     recipe = PAPER
     labels = None
-    seen = np.empty(0, np.uint32)
+    seen = NOTHING_SEEN
     is_on_record = True
     description = "scratch, with the paper's settings"
 
@@ -81,23 +83,21 @@ class FromScratch:
         return identity(self.vectors)
 
     def build(
-        self, texts: Sequence[str], labels: Sequence[str]
+        self, texts: Sequence[str], labels: Sequence[str], **config: Any
     ) -> tuple[Model, MedIntakeTokenizer]:
+        """`config` goes to `MedIntakeConfig`."""
         tokenizer = MedIntakeTokenizer.train(texts)
-        id2label = dict(enumerate(labels))
-        config = {"id2label": id2label, "word_dropout": _WORD_DROPOUT}
+        config["id2label"] = dict(enumerate(labels))
         if self.vectors is None:
-            return Model.from_tokenizer(tokenizer, **config), tokenizer
+            return Model.from_tokenizer(tokenizer, word_dropout=_WORD_DROPOUT, **config), tokenizer
         if is_vector_file(self.vectors):
             words, vectors = file_vectors(Path(self.vectors), tokenizer.words)
             tokenizer = MedIntakeTokenizer.from_words(words)
-            model = Model.from_tokenizer(
-                tokenizer, id2label=id2label, word_embedding_size=vectors.shape[1]
-            )
+            model = Model.from_tokenizer(tokenizer, word_embedding_size=vectors.shape[1], **config)
             # Frozen, so that words which training never meets stay beside those that it does.
             model.get_input_embeddings().requires_grad_(False)
         else:
-            model = Model.from_tokenizer(tokenizer, **config)
+            model = Model.from_tokenizer(tokenizer, word_dropout=_WORD_DROPOUT, **config)
             size = model.config.word_embedding_size
             vectors = encoder_vectors(self.vectors, tokenizer.words, size=size)
         set_word_vectors(model.medintake, vectors)

@@ -2,10 +2,9 @@
 
 import shutil
 from collections.abc import Sequence
+from functools import partial
 from pathlib import Path
 
-import pyarrow as pa
-from datasets import Dataset
 from torch import nn
 from transformers import (
     AutoConfig,
@@ -18,7 +17,7 @@ from transformers import (
 )
 
 from ..model.text_medintake import URL, build_normalizer
-from .recipe import Recipe, fit
+from .recipe import Recipe, as_dataset, fit
 from .splits import Split
 from .vectors import encoder_config
 from .workspace import write_folder
@@ -51,19 +50,10 @@ def is_tuned(name_or_path: str, labels: Sequence[str]) -> bool:
     return is_classifier and sorted(config.id2label.values()) == sorted(labels)
 
 
-def tune_teacher(
-    encoder: str,
-    folder: Path,
-    split: Split,
-    *,
-    labels: Sequence[str],
-    positives: Sequence[str] | None = None,
-    recipe: Recipe = TEACHER,
-) -> None:
-    """Fine-tune `encoder` into `folder`, unless that has been done."""
-    if folder.exists():
-        return
-    set_seed(recipe.seed)
+def load_encoder(
+    encoder: str, labels: Sequence[str]
+) -> tuple[PreTrainedModel, PreTrainedTokenizerBase]:
+    """`encoder` under a classifier of these labels, ready to be fine-tuned."""
     tokenizer = AutoTokenizer.from_pretrained(encoder)
     config = AutoConfig.from_pretrained(
         encoder,
@@ -77,25 +67,42 @@ def tune_teacher(
         encoder, config=config, ignore_mismatched_sizes=True, dtype="float32"
     )
     _freeze_lower_layers(model)
+    return model, tokenizer
 
-    def encode(rows: pa.Table) -> Dataset:
-        ids = tokenize_tidied(tokenizer, list(map(tidy, rows["text"].to_pylist())))["input_ids"]
-        return Dataset.from_dict({"input_ids": ids, "labels": rows["label"].to_pylist()})
 
+def encoder_ids(tokenizer: PreTrainedTokenizerBase, texts: Sequence[str]) -> list[list[int]]:
+    return tokenize_tidied(tokenizer, list(map(tidy, texts)))["input_ids"]
+
+
+def tune_teacher(
+    encoder: str,
+    folder: Path,
+    split: Split,
+    *,
+    labels: Sequence[str],
+    positives: Sequence[str] | None = None,
+    recipe: Recipe = TEACHER,
+) -> None:
+    """Fine-tune `encoder` into `folder`, unless that has been done."""
+    if folder.exists():
+        return
+    set_seed(recipe.seed)
+    model, tokenizer = load_encoder(encoder, labels)
+    encode = partial(encoder_ids, tokenizer)
     checkpoints = folder.with_name(f"{folder.name}-checkpoints")
     fit(
         model,
         tokenizer,
-        train=encode(split.train),
-        validation=encode(split.validation),
+        train=as_dataset(split.train, encode),
+        validation=as_dataset(split.validation, encode),
         recipe=recipe,
         checkpoints=checkpoints,
         positives=positives,
     )
 
-    def save(partial: Path) -> None:
-        model.save_pretrained(partial)
-        tokenizer.save_pretrained(partial)
+    def save(unfinished: Path) -> None:
+        model.save_pretrained(unfinished)
+        tokenizer.save_pretrained(unfinished)
 
     write_folder(folder, save)
     shutil.rmtree(checkpoints, ignore_errors=True)

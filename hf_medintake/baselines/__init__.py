@@ -1,0 +1,1 @@
+"""The systems of both papers, trained and scored alike. `catalogue.py` lists them."""
