@@ -4,9 +4,11 @@ python scripts/measure_prevalence.py CORPORA/intake [--save]
 """
 
 from argparse import ArgumentParser
+from collections.abc import Iterator
 
 import numpy as np
 
+from hf_medintake import scan
 from hf_medintake.data import LABELS, read_labelled
 from hf_medintake.metric.scores import confusion_matrix
 from hf_medintake.runtime.checkpoint import locate
@@ -15,6 +17,7 @@ from hf_medintake.surveillance.validation import held_out_predictions
 
 BALANCES = [(0.02, 0.08, 0.9), (0.1, 0.6, 0.3), (0.2, 0.3, 0.5), (0.5, 0.25, 0.25), (0.8, 0.1, 0.1)]
 SIZES = [10, 50, 250, 10_000]
+FEWEST_POSTS_ON_A_DRUG = 50
 # A model without errors leaves the plain share of labels, with a binomial interval.
 NO_ERRORS = ErrorRates(LABELS, 10**9 * np.eye(len(LABELS), dtype=int))
 
@@ -57,6 +60,19 @@ def measure(
     return f"| {' | '.join(cells)} |"
 
 
+def measure_drugs(texts: list[str], predicted: np.ndarray, true: np.ndarray) -> Iterator[str]:
+    """A test of the assumption: each drug's posts, with error rates from the other drugs'."""
+    for drug in scan(texts).group_by("drug").aggregate([("row", "list")]).to_pylist():
+        if len(rows := drug["row_list"]) >= FEWEST_POSTS_ON_A_DRUG:
+            others = confusion_matrix(np.delete(predicted, rows), np.delete(true, rows))
+            counts = np.bincount(predicted[rows], minlength=len(LABELS))
+            rate, low, high = ErrorRates(LABELS, others).correct(counts[None], "intake")[0]
+            yield (
+                f"| {drug['drug']} | {len(rows)} | {np.mean(true[rows] == 0):.1%} "
+                f"| {counts[0] / len(rows):.1%} | {rate:.1%} | {low:.1%} to {high:.1%} |"
+            )
+
+
 def main() -> None:
     parser = ArgumentParser(description=__doc__)
     parser.add_argument("corpus", help="the intake corpus; only its validation split is used")
@@ -65,13 +81,15 @@ def main() -> None:
     arguments = parser.parse_args()
 
     model = locate(None)
-    predicted, true = held_out_predictions(read_labelled(arguments.corpus), model)
+    texts, predicted, true = held_out_predictions(read_labelled(arguments.corpus), model)
     if arguments.save:
         ErrorRates(LABELS, confusion_matrix(predicted, true)).write(model)
     print(f"{len(true):,} posts. Mean rate, coverage and width: first counted, then corrected.")
     for balance in BALANCES:
         for size in SIZES:
             print(measure(predicted, true, balance, size, arguments.trials))
+    print("Drug, posts, and its intake rate: true, counted, corrected, interval.")
+    print(*sorted(measure_drugs(texts, predicted, true)), sep="\n")
 
 
 if __name__ == "__main__":

@@ -9,9 +9,10 @@ from .times import NO_TIME, SECONDS_IN_A_DAY
 
 def without_copies(rows: np.ndarray) -> np.ndarray:
     """One row for each post and drug, from the copy with the most text, with `post` filled in."""
-    copies = _linked(*_signs_of_a_copy(rows))
-    # A long post has another passage for each drug, so its text does not tie those rows together.
-    posts = _linked(copies.of_row, _neighbours(rows))
+    # A post may have another passage for each drug, so its text does not tie its rows together.
+    runs = _runs(rows)
+    copies = _linked(*_signs_of_a_copy(rows, runs))
+    posts = _linked(copies.of_row, runs.of_row)
 
     longest_first = np.argsort(-rows["length"], kind="stable")
     pairs = Groups(copies.of_row[longest_first], rows["drug"][longest_first])
@@ -24,7 +25,7 @@ def without_copies(rows: np.ndarray) -> np.ndarray:
     return kept
 
 
-def _signs_of_a_copy(rows: np.ndarray) -> list[np.ndarray]:
+def _signs_of_a_copy(rows: np.ndarray, runs: Groups) -> list[np.ndarray]:
     """Three keys. Rows that share any one of them are copies."""
     id, user, time, is_tweet_id = (rows[name] for name in ("id", "user", "time", "is_tweet_id"))
     has_id = id != NO_ID
@@ -32,8 +33,12 @@ def _signs_of_a_copy(rows: np.ndarray) -> list[np.ndarray]:
     has_moment = (user != NOBODY) & (time != NO_TIME) & (time % SECONDS_IN_A_DAY != 0)
     origin = Groups(user, time, np.where(has_moment, NO_ID, id)).of_row
 
-    openings = Groups(origin, rows["opening"])
-    was_cut = openings.max(rows["is_cut_short"] & (has_id | has_moment))[openings.of_row]
+    # Different posts can share a passage. With little else to go on, their others must agree too.
+    is_identified = has_id | has_moment
+    other_passages = (runs.min(rows["wording"]) + runs.max(rows["wording"]))[runs.of_row]
+    context = [np.where(is_identified, 0, key) for key in (other_passages, rows["start"])]
+    openings = Groups(origin, rows["opening"], *context)
+    was_cut = openings.max(rows["is_cut_short"] & is_identified)[openings.of_row]
     wordings = Groups(openings.of_row, np.where(was_cut, 0, rows["wording"]))
     # Two tweet ids are two tweets, however alike. A copy that has none joins one of them.
     tweet = np.where(is_tweet_id, Groups(id).of_row, -1)
@@ -47,12 +52,12 @@ def _signs_of_a_copy(rows: np.ndarray) -> list[np.ndarray]:
     ]
 
 
-def _neighbours(rows: np.ndarray) -> np.ndarray:
-    """Numbers each run of rows from one post. `row` alone starts afresh in every scan."""
-    origin = rows[["row", "id", "user", "time"]]
+def _runs(rows: np.ndarray) -> Groups:
+    """Neighbouring rows from one post. `row` alone would not do: it starts afresh in every scan."""
+    origin, drug = rows[["row", "id", "user", "time"]], rows["drug"]
     is_new = np.ones(len(rows), bool)
-    is_new[1:] = origin[1:] != origin[:-1]
-    return is_new.cumsum()
+    is_new[1:] = (origin[1:] != origin[:-1]) | (drug[1:] == drug[:-1])
+    return Groups(is_new.cumsum())
 
 
 def _linked(*keys: np.ndarray) -> Groups:

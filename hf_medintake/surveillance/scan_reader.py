@@ -20,16 +20,17 @@ INTAKE = LABELS.index("intake")
 NOBODY = -1
 NO_ID = 0
 
-_REQUIRED = ("row", "drug", "retweet", "label", "p_intake", "p_adr", "text")
+_REQUIRED = ("row", "drug", "start", "retweet", "label", "p_intake", "p_adr", "text")
 _OPTIONAL = ("id", "user", "time", "model")
 _ROW = np.dtype(
     [
-        ("row", "i8"),
+        ("row", "f8"),  # pandas may have made 3.0 of 3.
         ("id", "i8"),  # A hash, or NO_ID
         ("is_tweet_id", "?"),
         ("user", "i4"),  # A position in `Scan.users`, or NOBODY
         ("time", "i8"),  # Seconds since 1970, or NO_TIME
         ("drug", "i4"),  # A position in `Scan.drugs`
+        ("start", "f4"),
         ("retweet", "?"),
         ("label", "i1"),
         ("p_intake", "f4"),
@@ -73,7 +74,8 @@ class Scan:
 
     def _records(self, batch: "_Batch") -> np.ndarray:
         rows = np.zeros(len(batch.posts), _ROW)
-        rows["row"] = batch.numbers("row", pa.int64())
+        rows["row"] = batch.numbers("row", pa.float64())
+        rows["start"] = batch.numbers("start", pa.float32())
         rows["retweet"] = batch.numbers("retweet", pa.bool_())
         rows["p_intake"] = batch.probabilities("p_intake")
         rows["p_adr"] = batch.probabilities("p_adr")
@@ -101,7 +103,7 @@ class Scan:
             raise batch.error(
                 "time",
                 times.index(None),
-                "is ambiguous, or not a time since 1990; give its layout, as in --time-format "
+                "is ambiguous or unreadable; give its layout, as in --time-format "
                 "'%d/%m/%Y %H:%M', or count such posts without a date with --allow-undated",
             )
         return [NO_TIME if time is None else time for time in times]
@@ -120,7 +122,7 @@ class _Batch:
         }
         if missing := [name for name in _REQUIRED if name not in self._columns]:
             raise MedIntakeError(
-                f"{posts.source}: not a scan, for it has no {listing(missing)}; "
+                f"{posts.source}: not a whole scan, for it has no {listing(missing)}; "
                 "make one with `medintake scan`."
             )
 

@@ -104,10 +104,11 @@ def summarize(
 def _model_folder(scan: Scan, model: Source | None, *, is_needed: bool) -> Path:
     """A name in a scan is never loaded: the file may be someone else's, or the folder replaced."""
     folder = locate(model)
-    is_bundled = folder.samefile(pretrained_path())
-    if scan.model and is_bundled and is_needed:
-        raise MedIntakeError(f"This scan was made with {scan.model!r}; name it with --model.")
-    if len(scan.rows) and not scan.model and not is_bundled:
+    if scan.model:
+        is_named = model is not None and Path(model).resolve().name == Path(scan.model).name
+        if not is_named and (is_needed or model is not None):
+            raise MedIntakeError(f"This scan was made with {scan.model!r}; name it with --model.")
+    elif len(scan.rows) and not folder.samefile(pretrained_path()):
         raise MedIntakeError("This scan was made with the bundled model; drop --model.")
     return folder
 

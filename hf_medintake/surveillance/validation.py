@@ -1,5 +1,6 @@
 """Measuring an intake model's error rates on labelled posts."""
 
+from itertools import compress
 from pathlib import Path
 
 import numpy as np
@@ -17,8 +18,8 @@ _FEWEST_IN_A_CLASS = 10
 _SMALLEST_DETERMINANT = 0.02
 
 
-def held_out_predictions(data: Labelled, model: Path) -> tuple[np.ndarray, np.ndarray]:
-    """Predicted and true positions in `LABELS`, without the posts that the model was trained on."""
+def held_out_predictions(data: Labelled, model: Path) -> tuple[list[str], np.ndarray, np.ndarray]:
+    """The posts that the model was not trained on, and their predicted and true `LABELS` ids."""
     classifier = Classifier.from_pretrained(model)
     for owner, labels in (("the model's", classifier.labels), ("--validation's", data.labels)):
         if sorted(labels) != sorted(LABELS):
@@ -30,11 +31,12 @@ def held_out_predictions(data: Labelled, model: Path) -> tuple[np.ndarray, np.nd
     true = np.array([LABELS.index(data.labels[i]) for i in data.splits[split]["label"].to_pylist()])
     predicted = np.array([LABELS.index(str(label)) for label in classifier.predict(texts)])
     is_new = ~np.isin(fingerprints(texts), load_seen(model))
-    return predicted[is_new], true[is_new]
+    return list(compress(texts, is_new)), predicted[is_new], true[is_new]
 
 
 def measure_error_rates(data: Labelled, model: Path) -> ErrorRates:
-    errors = ErrorRates(LABELS, confusion_matrix(*held_out_predictions(data, model)))
+    _, predicted, true = held_out_predictions(data, model)
+    errors = ErrorRates(LABELS, confusion_matrix(predicted, true))
     for label, posts in zip(LABELS, errors.counts.sum(axis=1), strict=True):
         if posts < _FEWEST_IN_A_CLASS:
             raise MedIntakeError(

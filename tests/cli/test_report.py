@@ -6,6 +6,7 @@ import pytest
 
 from hf_medintake import pretrained_path
 from hf_medintake.data import LABELS
+from hf_medintake.data.seen import fingerprints, save_seen
 from tests.surveillance.made_up_scans import CLINIC, post, save, scan_of
 
 PAGE = ("--output", "report.html")
@@ -93,12 +94,17 @@ def test_another_model_is_corrected_only_by_its_own_errors(medintake, write_csv,
 
     medintake("report", scan, *PAGE, "--tables", "tables")
     assert read_csv("tables/overall.csv")[0]["intake_rate"] == ""
-    assert "name it with --model" in medintake("report", scan, *PAGE, *validation, fails=True)
+    for wrong in (validation, ["--show-posts"], [*validation, "--model", pretrained_path()]):
+        assert "name it with --model" in medintake("report", scan, *PAGE, *wrong, fails=True)
     assert "drop --model" in medintake("report", "scan.csv", *PAGE, "--model", "mine", fails=True)
 
     medintake("report", scan, *PAGE, "--tables", "tables", *validation, "--model", "mine")
     assert float(read_csv("tables/overall.csv")[0]["intake_rate"]) < 0.25
-    assert "120 labelled posts supplied" in " ".join(Path("report.html").read_text().split())
+    assert "120 labelled posts supplied" in " ".join(Path("report.html").read_text("utf-8").split())
+
+    save_seen(Path("mine"), fingerprints(text for text, label in rows if label == "intake"))
+    refusal = medintake("report", scan, *PAGE, *validation, "--model", "mine", fails=True)
+    assert "0 intake posts that the model was not trained on" in refusal
 
 
 def test_validation_must_be_able_to_measure_errors(medintake, write_csv, rows):

@@ -68,9 +68,17 @@ def test_a_long_post_is_one_post_whatever_its_passages():
     assert cells(summary.by_drug, "posts") == [(1,)] * 3
 
 
+def test_posts_that_share_one_sentence_are_not_copies():
+    shared = [post(row=row, text="Took two advil.") for row in range(3)]
+    shared[2]["start"] = 400
+    others = [post("aspirin", row=row) for row in range(2)]
+    summary = summarize(scan_of(shared[0], others[0], shared[1], others[1], shared[2]))
+    assert cells(summary.by_drug, "drug", "posts") == [("ibuprofen", 3), ("aspirin", 2)]
+
+
 def test_two_scans_both_start_at_row_zero():
-    scans = [scan_of(post(text=f"advil {day}"), post(text=f"more advil {day}")) for day in "ab"]
-    assert cells(summarize(pa.concat_tables(scans)).overall, "posts") == [(4,)]
+    scans = [scan_of(*(post(text=word) for word in words)) for words in ("a", "bc", "de")]
+    assert cells(summarize(pa.concat_tables(scans)).overall, "posts") == [(5,)]
 
 
 ROWS = st.tuples(

@@ -87,7 +87,7 @@ def test_a_data_frame_and_a_folder_of_parts_will_do(summary, tmp_path):
 @pytest.mark.parametrize(
     ("scan", "message"),
     [
-        (pa.table({"text": ["took two advil"]}), "not a scan, for it has no 'row', 'drug'"),
+        (pa.table({"text": ["took two advil"]}), "scan, for it has no 'row', 'drug'"),
         (scan_of(post(), post(time="01/02/2024")), "row 2: the time '01/02/2024' is ambiguous"),
         (scan_of(post(label="maybe")), "row 1: the label 'maybe' is not one of"),
         (scan_of(post(), post(p_adr=None)), "row 2: the p_adr is missing"),
