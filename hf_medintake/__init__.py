@@ -8,6 +8,7 @@ import wrapt
 
 if TYPE_CHECKING:
     from .data.smm4h import load_smm4h
+    from .drugs import DrugFinder
     from .errors import MedIntakeError
     from .metric import metric_path
     from .model import (
@@ -18,25 +19,41 @@ if TYPE_CHECKING:
     )
     from .pretrained import pretrained_path
     from .runtime import Classifier
+    from .surveillance import sample_path
+    from .surveillance.scanning import Scanner, scan
+    from .surveillance.spark import scan_spark
+    from .surveillance.summary import summarize
 
 __all__ = [
     "Classifier",
+    "DrugFinder",
     "MedIntakeConfig",
     "MedIntakeError",
     "MedIntakeForSequenceClassification",
     "MedIntakeModel",
     "MedIntakeTokenizer",
+    "Scanner",
     "load_smm4h",
     "metric_path",
     "pretrained_path",
+    "sample_path",
+    "scan",
+    "scan_spark",
+    "summarize",
 ]
 
 _MODULES = {
     "Classifier": ".runtime",
+    "DrugFinder": ".drugs",
     "MedIntakeError": ".errors",
+    "Scanner": ".surveillance.scanning",
     "load_smm4h": ".data.smm4h",
     "metric_path": ".metric",
     "pretrained_path": ".pretrained",
+    "sample_path": ".surveillance",
+    "scan": ".surveillance.scanning",
+    "scan_spark": ".surveillance.spark",
+    "summarize": ".surveillance.summary",
 }
 
 

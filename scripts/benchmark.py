@@ -65,7 +65,9 @@ def measure_interfaces(
 
     rows = [rates("Classifier : MiniLM int8", rate, minilm_rate)]
     for count in millions:
-        file_rate, megabytes = interfaces.file_to_file(posts, count * 10**6, work)
+        file_rate, megabytes = interfaces.file_to_file(
+            ["predict", "--input"], posts, count * 10**6, work
+        )
         name = f"{count} million, file to file, {megabytes:.0f} MB : Classifier"
         rows.append(rates(name, file_rate, rate))
     return [

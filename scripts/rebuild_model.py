@@ -70,7 +70,7 @@ def rebuild(corpora: Path, work: Path) -> None:
     if not (first := work / "first-course").exists():
         vectors = encoder_vectors(VECTORS, tokenizer.words, size=SIZES["word_embedding_size"])
         set_seed(FIRST_COURSE.seed)
-        model = Model.from_tokenizer(tokenizer, from_bundled_model=True, **SIZES)
+        model = Model.from_tokenizer(tokenizer, from_bundled_model="intake", **SIZES)
         set_word_vectors(model.medintake, vectors)
         course(model, FIRST_COURSE, first)
     lessons.favour_new_drugs(set(tokenizer.words))

@@ -7,10 +7,10 @@ from argparse import ArgumentParser
 from collections.abc import Sequence
 from typing import NoReturn
 
-from . import distill, evaluate, export, predict, prepare, push, train
+from . import compare, distill, evaluate, export, predict, prepare, push, report, scan, train
 from .terminal import printable
 
-_COMMANDS = (predict, evaluate, train, distill, prepare, export, push)
+_COMMANDS = (predict, scan, report, evaluate, train, distill, compare, prepare, export, push)
 
 
 class _Parser(ArgumentParser):

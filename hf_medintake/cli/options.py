@@ -30,6 +30,16 @@ def add_model(parser: ArgumentParser) -> None:
     )
 
 
+def add_threads(parser: ArgumentParser) -> None:
+    parser.add_argument("--threads", type=at_least(1), help="default: one for each core")
+
+
+def add_output(parser: ArgumentParser, formats: Sequence[str]) -> None:
+    parser.add_argument("--output", metavar="FILE", help="default: JSON Lines on standard output")
+    run = "; run is the shared task's two-column file" if "run" in formats else ""
+    parser.add_argument("--output-format", choices=formats, help=f"default: by extension{run}")
+
+
 def add_reading(parser: ArgumentParser) -> None:
     group = parser.add_argument_group("reading files")
     for option in fields(ReadOptions):

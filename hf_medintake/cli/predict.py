@@ -22,14 +22,9 @@ def add_arguments(parser: ArgumentParser) -> None:
     parser.add_argument(
         "--input", nargs="+", action="extend", metavar="FILE", help="files, folders, or - for stdin"
     )
-    parser.add_argument("--output", metavar="FILE", help="default: JSON Lines on standard output")
-    parser.add_argument(
-        "--output-format",
-        choices=WRITE_FORMATS,
-        help="default: by extension; run is the shared task's two-column file",
-    )
+    options.add_output(parser, WRITE_FORMATS)
     options.add_model(parser)
-    parser.add_argument("--threads", type=options.at_least(1), help="default: one for each core")
+    options.add_threads(parser)
     options.add_reading(parser)
 
 

@@ -148,3 +148,11 @@ def count_lines(text: str) -> int:
     """The line ends in `text`: LF, CRLF or CR."""
     lone_returns = text.count("\r") - text.count("\r\n") if "\r" in text else 0
     return text.count("\n") + lone_returns
+
+
+def lines_of(source: Source) -> Iterator[str]:
+    """The lines of a text file that is no table."""
+    name = name_of(source)
+    with open_bytes(source) as stream:
+        for block in whole_lines(decode(stream.read(BATCH_BYTES), stream, name, None), name):
+            yield from block.splitlines()

@@ -18,6 +18,7 @@ USER = (
     *("user.username", "author.id", "author.username", "author", "username", "screen_name", "user"),
 )
 TIME = ("created_at", "created_utc", "timestamp", "datetime", "date", "created", "time")
+RETWEET = ("is_retweet", "retweet")
 
 _LAYOUTS = {
     r"\d+\t[^\t]+\t[123]": ("tweet_id", "user", "label"),

@@ -74,6 +74,12 @@ class Posts:
     def time(self) -> pa.Array | None:
         return self._first_of("time", names.TIME)
 
+    @cached_property
+    def retweet_flag(self) -> pa.Array | None:
+        """Some exports mark a retweet in a column, and give its text with no "RT"."""
+        found = self._find(names.RETWEET)
+        return pc.coalesce(*found.values()) if found else None
+
     @property
     def has_text(self) -> bool:
         return bool(self._texts)

@@ -88,9 +88,7 @@ def read_run(path: files.Source, gold: pa.Table, *, ignore: Collection[str] = ()
 
 
 def _read_classes(path: files.Source, name: str) -> dict[str, int | None]:
-    with files.open_bytes(path) as stream:
-        chunks = files.decode(stream.read(files.BATCH_BYTES), stream, name, None)
-        lines = [line for block in files.whole_lines(chunks, name) for line in block.splitlines()]
+    lines = list(files.lines_of(path))
     run: dict[str, int | None] = {}
     for number, line in enumerate(unguard_formulas(string_array(lines)).to_pylist(), 1):
         if not line.strip():

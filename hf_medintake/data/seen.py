@@ -13,7 +13,7 @@ from pathlib import Path
 import numpy as np
 
 from ..errors import MedIntakeError
-from ..pretrained import pretrained_path
+from ..pretrained import TASKS, pretrained_path
 
 SEEN_FILE = "seen_posts.npy"
 
@@ -33,7 +33,8 @@ def save_seen(folder: Path, seen: np.ndarray) -> None:
 def load_seen(folder: Path) -> np.ndarray:
     """A plain `save_pretrained` drops the file but keeps the config, which names our model."""
     config = json.loads((folder / "config.json").read_bytes())
-    folders = [folder, Path(pretrained_path())] if config.get("from_bundled_model") else [folder]
+    ancestor = config.get("from_bundled_model")
+    folders = [folder, Path(pretrained_path(ancestor))] if ancestor in TASKS else [folder]
     try:
         found = [np.load(f / SEEN_FILE) for f in folders if (f / SEEN_FILE).exists()]
     except (EOFError, ValueError) as error:

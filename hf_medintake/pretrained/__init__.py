@@ -2,7 +2,13 @@
 
 from pathlib import Path
 
+from ..errors import MedIntakeError
 
-def pretrained_path() -> str:
-    """The folder of the bundled intake model, for any `from_pretrained` or `pipeline`."""
-    return str(Path(__file__).with_name("intake"))
+TASKS = ("intake", "drug_mention", "adr")
+
+
+def pretrained_path(task: str = "intake") -> str:
+    """The folder of a bundled model, for any `from_pretrained` or `pipeline`."""
+    if task not in TASKS:
+        raise MedIntakeError(f"the bundled models are {', '.join(TASKS)}; there is no {task!r}")
+    return str(Path(__file__).with_name(task))

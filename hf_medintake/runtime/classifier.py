@@ -48,6 +48,12 @@ class Classifier:
         """Load a checkpoint folder or a Hub repository; by default, the bundled model."""
         return cls(Checkpoint.read(locate(name_or_path)), threads=threads)
 
+    @property
+    def words(self) -> set[str]:
+        """The words that the model knows. It reads any other by its spelling alone."""
+        tokens = self._checkpoint.tokenizer.get_vocab()
+        return {token[1:] for token in tokens if token.startswith("▁") and token != "▁"}
+
     def predict(self, texts: Iterable[str | None]) -> list[str | None]:
         """The name of each post's likeliest label, or `None` for a missing post."""
         probabilities = self.predict_proba(texts)

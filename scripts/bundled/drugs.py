@@ -1,17 +1,15 @@
 """Drug names: finding them in posts, and replacing them."""
 
-import bz2
-import pickle
 import re
 import string
 from collections import Counter
 from collections.abc import Callable
-from importlib.metadata import distribution
 from pathlib import Path
 from random import Random
 
 from wordfreq import zipf_frequency
 
+from .catalogue import catalogue
 from .corpora import is_held_out, rows
 
 WORD = re.compile(r"(?<![@<])\b[^\W\d_]+")
@@ -24,22 +22,11 @@ MEDICATION = re.compile(
 )
 
 
-def _catalogue() -> list[str]:
-    """The one-word names of the drug-named-entity-recognition package, foreign ones included."""
-    # Importing the package would unpickle a cache from the home folder, so only its data is read.
-    path = distribution("drug-named-entity-recognition").locate_file(
-        "drug_named_entity_recognition/drug_ner_dictionary.pkl.bz2"
-    )
-    with bz2.open(str(path)) as file:
-        names = pickle.load(file)["drug_variant_to_canonical"]
-    return sorted(name for name in names if re.fullmatch("[a-z]{5,16}", name))
-
-
 class Drugs:
     """Names from a catalogue and from annotated mentions, less those that are ordinary words."""
 
     def __init__(self, corpora: Path) -> None:
-        listed = _catalogue()
+        listed = sorted(name for name in catalogue() if re.fullmatch("[a-z]{5,16}", name))
         self.catalogue = [name for name in listed if zipf_frequency(name, "en") < 2.5]
         posts = rows(corpora, "drug_mention/train")
         mentions = {name.strip() for post in posts for name in post["drug"].lower().split(";")}

@@ -48,8 +48,8 @@ def pipeline_posts_per_second(model: str, posts: list[str]) -> float:
     return posts_per_second(lambda: pipeline("text-classification", model), posts, REPEATS)
 
 
-def file_to_file(posts: list[str], count: int, work: Path) -> tuple[float, float]:
-    """Posts a second and peak megabytes of `medintake predict`, CSV to CSV, start-up included."""
+def file_to_file(verb: list[str], posts: list[str], count: int, work: Path) -> tuple[float, float]:
+    """Posts a second and peak megabytes of a command, CSV to CSV, start-up included."""
     halves = [
         (words[: len(words) // 2], words[len(words) // 2 :]) for words in map(str.split, posts)
     ]
@@ -61,14 +61,14 @@ def file_to_file(posts: list[str], count: int, work: Path) -> tuple[float, float
             spliced = (f"{starts[i]} {ends[(i + shift) % len(ends)]}" for shift, i in pairs)
             csv.writer(file).writerows([("id", "text")])
             csv.writer(file).writerows(enumerate(spliced))
-        command = [*MEDINTAKE, "predict", "--input", source, "--output", Path(folder, "out.csv")]
+        command = [*MEDINTAKE, *verb, source, "--output", Path(folder, "out.csv")]
         start, peak = time.perf_counter(), 0
         with psutil.Popen(command) as process:
             while process.poll() is None:
                 peak = max(peak, process.memory_info().rss)
                 time.sleep(0.02)
         if process.returncode:
-            raise SystemExit("medintake predict failed")
+            raise SystemExit(f"medintake {verb[0]} failed")
         return count / (time.perf_counter() - start), peak / 1e6
 
 

@@ -7,6 +7,7 @@ import pytest
 from tokenizers import Tokenizer
 
 from hf_medintake import Classifier, MedIntakeError, pretrained_path
+from hf_medintake.pretrained import TASKS
 from hf_medintake.runtime.checkpoint import Checkpoint, locate
 from hf_medintake.runtime.graphs import SHIPPED, graph_key
 
@@ -66,8 +67,8 @@ def test_truncation_saved_with_the_tokenizer_is_ignored(checkpoint, copy):
 
 
 def test_the_shipped_graphs_are_current():
-    key = graph_key(Checkpoint.read(locate(pretrained_path())))
-    assert [folder.name for folder in SHIPPED.iterdir()] == [key], "run scripts/export_graphs.py"
+    keys = {graph_key(Checkpoint.read(locate(pretrained_path(task)))) for task in TASKS}
+    assert {folder.name for folder in SHIPPED.iterdir()} == keys, "run scripts/export_graphs.py"
 
 
 def test_the_exported_model_runs_without_us(medintake, checkpoint, tmp_path):

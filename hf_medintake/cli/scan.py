@@ -1,0 +1,61 @@
+"""Find who took what in whole timelines: a row for each post and drug."""
+
+from argparse import ArgumentParser, Namespace
+from collections import Counter
+
+import pyarrow as pa
+
+from ..data import WRITE_FORMATS
+from ..errors import MedIntakeError
+from . import options
+from .terminal import note
+
+
+def add_arguments(parser: ArgumentParser) -> None:
+    parser.add_argument("input", nargs="*", metavar="INPUT", help="files, folders, or - for stdin")
+    parser.add_argument("--sample", action="store_true", help="scan a model-written timeline")
+    options.add_output(parser, [name for name in WRITE_FORMATS if name != "run"])
+    parser.add_argument(
+        "--names", metavar="FILE", help="more drug names: a list, a table or RXNCONSO.RRF"
+    )
+    parser.add_argument(
+        "--drugs", type=lambda text: text.split(","), metavar="A,B", help="keep only these drugs"
+    )
+    options.add_model(parser)
+    options.add_threads(parser)
+    options.add_reading(parser)
+
+
+def run(arguments: Namespace) -> None:
+    from tqdm import tqdm
+
+    from ..surveillance import sample_path
+    from ..surveillance.resuming import scan_files
+    from ..surveillance.scanning import Scanner
+
+    if bool(arguments.input) == arguments.sample:
+        raise MedIntakeError("give either the files to scan, or --sample")
+    scanner = Scanner(
+        names=arguments.names,
+        drugs=arguments.drugs,
+        model=arguments.model,
+        threads=arguments.threads,
+    )
+    counts: Counter[str] = Counter()
+    with tqdm(unit=" posts", unit_scale=True, disable=None, leave=False) as progress:
+
+        def count(rows: pa.Table, posts: int) -> None:
+            counts.update(posts=posts, rows=len(rows))
+            progress.update(posts)
+
+        scan_files(
+            scanner,
+            arguments.input or [sample_path()],
+            arguments.output or "-",
+            options.read_options(arguments),
+            format=arguments.output_format,
+            other_inputs=[arguments.names] if arguments.names else [],
+            on_batch=count,
+        )
+    if arguments.output:
+        note(f"{counts['posts']:,} posts gave {counts['rows']:,} rows, one for each post and drug.")

@@ -1,0 +1,113 @@
+"""The lessons of the drug-mention and adverse-reaction models."""
+
+import random
+from collections.abc import Sequence
+from pathlib import Path
+
+import numpy as np
+import pyarrow as pa
+from sklearn.feature_extraction.text import TfidfVectorizer
+from sklearn.linear_model import LogisticRegression
+from sklearn.pipeline import make_pipeline
+
+from hf_medintake.data import read_labelled
+from hf_medintake.data.seen import fingerprints
+from hf_medintake.drugs.finder import STAND_IN
+from hf_medintake.drugs.lexicon import Lexicon
+from hf_medintake.drugs.names import Kind, bundled_entries
+from hf_medintake.training.splits import Split, fingerprints_of
+from hf_medintake.training.student import Lesson, certain
+from hf_medintake.training.teacher import tidy
+
+from .corpora import texts
+from .drugs import WORD, Drugs
+from .lessons import ordinary_posts
+
+REACTION_POSTS = 16_000
+_RENAMED_SHARE = 0.35
+
+
+class Renamed(Sequence[Lesson]):
+    """Lessons whose drugs are now and then swapped for others, as they are drawn."""
+
+    def __init__(self, lessons: list[Lesson], drugs: Drugs) -> None:
+        self.lessons, self.drugs = lessons, drugs
+        used = [name for lesson in lessons for name in drugs.named_in(lesson.text)]
+        self.names = [used, sorted(set(used)), drugs.catalogue]
+
+    def __len__(self) -> int:
+        return len(self.lessons)
+
+    def __getitem__(self, index: int) -> Lesson:
+        lesson = self.lessons[index]
+        if random.random() > _RENAMED_SHARE:
+            return lesson
+        names = random.choice(self.names)
+        return lesson._replace(text=self.drugs.replace(lesson.text, lambda _: random.choice(names)))
+
+
+def reaction_posts(corpora: Path, drugs: Drugs, split: Split) -> list[str]:
+    """Other corpora's drug posts that are likeliest to tell of a reaction, for the teacher."""
+    pool = _intake_posts(corpora) + texts(corpora, "drug_mention/train")
+    pool += texts(corpora, "unlabelled")
+    # The teacher was tuned on lower-case posts.
+    pool = [text.lower() for text in pool if drugs.named_in(text) and len(text.split()) <= 40]
+    pool = new_to(labelled_posts(corpora, "adr"), pool)
+    model = make_pipeline(
+        TfidfVectorizer(
+            preprocessor=lambda text: drugs.replace(text, lambda _: "drug"), ngram_range=(1, 2)
+        ),
+        LogisticRegression(C=10, max_iter=300),
+    ).fit(split.train["text"].to_pylist(), split.train["label"].to_pylist())
+    order = np.argsort(-model.decision_function(pool), kind="stable")
+    return [pool[index] for index in order[:REACTION_POSTS]]
+
+
+def mention_lessons(corpora: Path, drugs: Drugs) -> list[Lesson]:
+    """Posts labelled by rule, since the corpus has few ordinary posts and few kinds of drug."""
+    chance, lexicon = random.Random(0), Lexicon(bundled_entries())
+    labelled = labelled_posts(corpora, "drug_mention")
+    timelines, searches = (
+        [text for text in new_to(labelled, posts) if not lexicon.match(text)]
+        for posts in ordinary_posts(corpora, drugs)
+    )
+    pool = [*_intake_posts(corpora), *texts(corpora, "adr/train")]
+    pool += chance.sample(texts(corpora, "unlabelled"), 30_000)
+    matches = [(text, lexicon.match(text)) for text in new_to(labelled, pool)]
+    named = [(text, found) for text, found in matches if any(not m.is_doubtful for m in found)]
+    # A short brand name where no drug could stand is somebody's name, or a slip.
+    short = [n for n, e in bundled_entries().items() if e.kind == Kind.DOUBTFUL and len(n) < 7]
+    short = [name for name in short if name not in drugs.possible_names or len(name) < 6]
+
+    def misplace(text: str, name: str) -> str:
+        spans = [word.span() for word in WORD.finditer(text) if len(word[0]) > 3]
+        start, end = chance.choice(spans or [(0, 0)])
+        return text[:start] + name + text[end:]
+
+    negatives = chance.sample(timelines, 10_000) + searches
+    negatives += [misplace(text, chance.choice(short)) for text in chance.sample(timelines, 2_000)]
+    negatives += [misplace(text, STAND_IN) for text in chance.sample(timelines, 4_000)]
+    positives = [text for text, _ in chance.sample(named, 10_000)]
+    alone = chance.sample([(text, found[0]) for text, found in named if len(found) == 1], 2_000)
+    positives += [text[: m.start] + STAND_IN + text[m.end :] for text, m in alone]
+    return [certain(text, 0, 2) for text in negatives] + [certain(t, 1, 2) for t in positives]
+
+
+def gold_lessons(rows: pa.Table) -> list[Lesson]:
+    pairs = zip(rows["text"].to_pylist(), rows["label"].to_pylist(), strict=True)
+    return [certain(tidy(text), label, 2) for text, label in pairs]
+
+
+def labelled_posts(corpora: Path, task: str) -> np.ndarray:
+    """Other corpora have copies of these, and no copy of a held-out post may be taught."""
+    return np.concatenate([*map(fingerprints_of, read_labelled(corpora / task).splits.values())])
+
+
+def new_to(labelled: np.ndarray, posts: list[str]) -> list[str]:
+    """Each post once, less those with a fingerprint in `labelled`."""
+    keys, firsts = np.unique(fingerprints(posts), return_index=True)
+    return [posts[index] for index in np.sort(firsts[~np.isin(keys, labelled)])]
+
+
+def _intake_posts(corpora: Path) -> list[str]:
+    return list(map(tidy, read_labelled(corpora / "intake").splits["train"]["text"].to_pylist()))

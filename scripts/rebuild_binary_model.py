@@ -1,0 +1,96 @@
+"""Rebuild the drug-mention or adverse-reaction model. Needs the `rebuild` extra; stages resume."""
+
+from argparse import ArgumentParser
+from dataclasses import replace
+from pathlib import Path
+
+import numpy as np
+from bundled.binary_lessons import Renamed, gold_lessons, mention_lessons, reaction_posts
+from bundled.drugs import Drugs
+from transformers import set_seed
+
+from hf_medintake.cli.terminal import quieten_transformers
+from hf_medintake.data import atomic_folder, read_labelled
+from hf_medintake.data.seen import save_seen
+from hf_medintake.training.labelling import Labeller
+from hf_medintake.training.recipe import Recipe
+from hf_medintake.training.splits import Split, fingerprints_of, hold_out, training_rows
+from hf_medintake.training.start import FromCheckpoint
+from hf_medintake.training.student import Lesson, lessons_from, teach
+from hf_medintake.training.teacher import TEACHER, tune_teacher
+
+LABELS = {"drug_mention": ("no_drug", "drug"), "adr": ("no_adr", "adr")}
+RECIPES = {
+    "drug_mention": Recipe(epochs=4, batch_size=128, learning_rate=4e-3, weight_decay=0.05),
+    "adr": Recipe(epochs=6, batch_size=128, learning_rate=4e-3, weight_decay=0.05),
+}
+
+
+def split_of(corpora: Path, task: str) -> Split:
+    """These corpora have no validation split, so a tenth of the training posts is kept as one."""
+    rows = training_rows(read_labelled(corpora / task / "train.jsonl"))
+    return hold_out(rows, seen=np.empty(0, np.uint32), seed=0)
+
+
+def drug_mention_lessons(corpora: Path, drugs: Drugs, split: Split, work: Path) -> list[Lesson]:
+    return 3 * gold_lessons(split.train) + mention_lessons(corpora, drugs)
+
+
+def adr_lessons(corpora: Path, drugs: Drugs, split: Split, work: Path) -> list[Lesson]:
+    # One post in eleven is positive. Leaving out half the negatives favours recall, as F1 does.
+    is_positive = split.train["label"].to_numpy() == 1
+    gold = split.train.filter(
+        is_positive | (np.random.default_rng(0).random(len(is_positive)) < 0.5)
+    )
+    texts, labels, teacher = gold["text"].to_pylist(), LABELS["adr"], work / "adr-teacher"
+    tune_teacher(
+        "FacebookAI/roberta-base",
+        teacher,
+        Split(gold, split.validation),
+        labels=labels,
+        recipe=replace(TEACHER, epochs=2, learning_rate=3e-5),
+    )
+    labeller = Labeller(str(teacher), work / "adr-labels", labels=labels, sample=texts)
+    taught = lessons_from(labeller.label(texts), gold["label"].to_pylist())
+    return 2 * taught + lessons_from(labeller.label(reaction_posts(corpora, drugs, split)))
+
+
+def rebuild(task: str, corpora: Path, work: Path) -> None:
+    split, drugs, start = split_of(corpora, task), Drugs(corpora), FromCheckpoint()
+    lessons = {"drug_mention": drug_mention_lessons, "adr": adr_lessons}[task]
+    taught = Renamed(lessons(corpora, drugs, split, work), drugs)
+    set_seed(RECIPES[task].seed)
+    model, tokenizer = start.build([], LABELS[task])
+    teach(
+        model,
+        tokenizer,
+        lessons=taught,
+        validation=split.validation,
+        recipe=RECIPES[task],
+        checkpoints=work / f"{task}-checkpoints",
+    )
+    with atomic_folder(work / task) as partial:
+        tokenizer.save_pretrained(partial)
+        model.config.from_bundled_model = task
+        # Stored in half the space. The config still says float32, which is how it loads.
+        halves = {
+            k: v.half() if v.is_floating_point() else v for k, v in model.state_dict().items()
+        }
+        model.save_pretrained(partial, state_dict=halves)
+        save_seen(partial, np.union1d(start.seen, fingerprints_of(split.train)))
+
+
+def main() -> None:
+    parser = ArgumentParser(description=__doc__)
+    parser.add_argument("task", choices=LABELS)
+    parser.add_argument("corpora", type=Path)
+    parser.add_argument("work", type=Path, help="a folder for the stages; the model is WORK/TASK")
+    arguments = parser.parse_args()
+    if (output := arguments.work / arguments.task).exists():
+        parser.error(f"{output} is finished already")
+    quieten_transformers()
+    rebuild(arguments.task, arguments.corpora, arguments.work)
+
+
+if __name__ == "__main__":
+    main()

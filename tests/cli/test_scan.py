@@ -1,0 +1,82 @@
+import json
+import subprocess
+import sys
+
+import pytest
+from pyarrow import parquet
+
+from hf_medintake import Scanner, sample_path, scan
+
+
+@pytest.fixture
+def timelines(tmp_path, write_csv):
+    for user, drug in [("a", "advil"), ("b", "xanax"), ("c", "aspirin")]:
+        rows = [(user, "nice day"), (user, f"took {drug}")]
+        write_csv(tmp_path / "in" / f"{user}.csv", rows, header=("user", "text"))
+    return tmp_path / "in"
+
+
+@pytest.fixture
+def scanned_users(monkeypatch):
+    users, scan_batch = [], Scanner.scan_batch
+
+    def watched(self, posts, first_row):
+        users.append(posts.user[0].as_py())
+        return scan_batch(self, posts, first_row)
+
+    monkeypatch.setattr(Scanner, "scan_batch", watched)
+    return users
+
+
+def test_the_command_gives_the_functions_rows(medintake, tmp_path):
+    medintake("scan", "--sample", "--output", tmp_path / "scan.parquet")
+    assert parquet.read_table(tmp_path / "scan.parquet") == scan(sample_path())
+
+
+def test_rows_count_on_through_files_and_name_them(medintake, timelines):
+    rows = [json.loads(line) for line in medintake("scan", timelines).splitlines()]
+    assert [(r["row"], r["user"], r["file"][-5:]) for r in rows] == [
+        (1, "a", "a.csv"),
+        (3, "b", "b.csv"),
+        (5, "c", "c.csv"),
+    ]
+
+
+@pytest.mark.parametrize(
+    ("change", "again"), [(None, ["c"]), ("file", ["a", "c"]), ("drugs", ["a", "b", "c"])]
+)
+def test_a_scan_resumes_with_what_is_unchanged(medintake, timelines, scanned_users, change, again):
+    output, last = timelines / "scan.csv", (timelines / "c.csv").read_bytes()
+    (timelines / "c.csv").write_text("x,y\n1,2\n")
+    medintake("scan", timelines, "--output", output, fails=True)
+    assert not output.exists()
+
+    (timelines / "c.csv").write_bytes(last)
+    if change == "file":
+        (timelines / "a.csv").write_text("user,text\na,took motrin\n")
+    settings = ["--drugs", "xanax,aspirin"] if change == "drugs" else []
+    scanned_users.clear()
+    medintake("scan", timelines, "--output", output, *settings)
+    assert scanned_users == again
+
+    resumed = output.read_bytes()
+    output.unlink()
+    assert sorted(path.name for path in timelines.iterdir()) == ["a.csv", "b.csv", "c.csv"]
+    medintake("scan", timelines, "--output", output, *settings)
+    assert output.read_bytes() == resumed
+
+
+def test_the_output_replaces_no_input(medintake, timelines, write_csv, tmp_path):
+    names = write_csv(tmp_path / "names.csv", [("zorblax",)], header=("name",))
+    for output in (timelines / "a.csv", names):
+        error = medintake("scan", timelines, "--names", names, "--output", output, fails=True)
+        assert "also an input" in error
+
+
+def test_a_scan_loads_no_heavy_library(tmp_path):
+    code = (
+        "import sys; from hf_medintake.cli import main;"
+        "main(['scan', '--sample', '--output', sys.argv[1]]);"
+        "print(*{'torch', 'transformers', 'pandas', 'sklearn', 'pyspark'} & sys.modules.keys())"
+    )
+    assert subprocess.check_output([sys.executable, "-c", code, tmp_path / "a.csv"]).strip() == b""

@@ -1,0 +1,52 @@
+import os
+import shutil
+import sys
+
+import pyarrow as pa
+import pytest
+from pyspark.sql import SparkSession
+
+from hf_medintake import MedIntakeError, Scanner, sample_path, scan, scan_spark
+from hf_medintake.data import read_posts
+
+pytestmark = pytest.mark.skipif(
+    not (shutil.which("java") or os.environ.get("CI_REQUIRE_ALL")), reason="Spark needs Java"
+)
+
+
+@pytest.fixture(scope="module")
+def spark():
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("PYSPARK_PYTHON", sys.executable)
+        patch.setenv("SPARK_LOCAL_IP", "127.0.0.1")
+        settings = {"spark.ui.enabled": "false", "spark.sql.execution.arrow.maxRecordsPerBatch": 20}
+        with SparkSession.builder.master("local[2]").config(map=settings).getOrCreate() as session:
+            yield session
+
+
+def test_spark_gives_the_rows_of_scan_and_loads_once_a_worker(spark, tmp_path):
+    class Witness:
+        def __reduce__(self):
+            log = f"open({str(tmp_path / 'loads')!r}, 'a')"
+            return exec, (f"import os; print(os.getpid(), file={log}, flush=True)",)
+
+    scanner = Scanner(threads=1)
+    scanner.witness = Witness()
+    posts = pa.concat_tables(batch.table for batch in read_posts([sample_path()]))
+    frame = spark.createDataFrame(spark.sparkContext.parallelize(posts.to_pylist(), 6))
+    rows = scan_spark(frame, scanner).orderBy("row", "start").toArrow()
+
+    expected = scan(posts).sort_by([("row", "ascending"), ("start", "ascending")])
+    assert rows.column_names == expected.column_names and len(rows) > 20
+    for name in rows.column_names:
+        assert rows[name].to_pylist() == pytest.approx(expected[name].to_pylist(), abs=1e-5)
+    workers = (tmp_path / "loads").read_text().split()
+    assert len(workers) == len(set(workers)) == 2
+
+
+def test_nested_tweets_and_a_wrong_column(spark):
+    tweets = [("hi", (7,), ["a"]), ("took advil", (8,), [])]
+    frame = spark.createDataFrame(tweets, "text string, user struct<id: long>, tags array<string>")
+    assert [(row.row, row.user) for row in scan_spark(frame).collect()] == [(1, "8")]
+    with pytest.raises(MedIntakeError, match="no column 'body'"):
+        scan_spark(frame, text_column="body")
