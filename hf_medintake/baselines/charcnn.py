@@ -1,15 +1,19 @@
 """The small character-level CNN of Zhang, Zhao and LeCun (2015)."""
 
 import string
+from dataclasses import replace
 
 import numpy as np
 from torch import Tensor, nn
 
+from ..training.recipe import PAPER
 from ..training.teacher import tidy
-from .neural import CNN_RECIPE, MOST_IDS, Network, train_network
+from .neural import MOST_IDS, Network, train_network
 from .trial import Predictor, Trial
 from .words import FIRST_WORD, Vocabulary
 
+# It starts slowly, so it keeps the learning rate and patience of Xiong et al.
+_RECIPE = replace(PAPER, epochs=30, half_precision=True)
 # Any other character, a space too, is all zeros.
 _ALPHABET = Vocabulary(list(string.ascii_lowercase + string.digits + string.punctuation))
 _WIDTHS_AND_POOLS = ((7, 3), (7, 3), (3, 1), (3, 1), (3, 1), (3, 3))
@@ -32,6 +36,11 @@ class CharCNN(Network):
         for size in (_FILTERS * length, _DENSE):
             self.layers.extend([nn.Linear(size, _DENSE), nn.ReLU(), nn.Dropout(0.5)])
         self.layers.append(nn.Linear(_DENSE, len(trial.labels)))
+        # With PyTorch's own smaller weights, no signal gets through the nine layers.
+        for layer in self.layers:
+            if isinstance(layer, nn.Conv1d | nn.Linear):
+                nn.init.kaiming_normal_(layer.weight)
+                nn.init.zeros_(layer.bias)  # type: ignore[arg-type]
 
     def logits(self, ids: Tensor) -> Tensor:
         ids = nn.functional.pad(ids, (0, self.length - ids.shape[1]))
@@ -43,7 +52,7 @@ def charcnn(trial: Trial) -> Predictor:
     usual = np.percentile([len(post) for post in _encode(trial.texts)], 99)
     # The poolings keep every 27th position, and drop what is left over.
     length = min(_SHORTEST + 27 * max(int(np.ceil((usual - _SHORTEST) / 27)), 0), MOST_IDS)
-    return train_network(trial, CharCNN(trial, length=length), _encode, CNN_RECIPE)
+    return train_network(trial, CharCNN(trial, length=length), _encode, _RECIPE)
 
 
 def _encode(texts: list[str]) -> list[list[int]]:

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING
 from .. import drugs
 from ..errors import MedIntakeError
 from ..model import MedIntakeConfig
-from ..training.vectors import encoder_config, is_vector_file
+from ..training.vectors import encoder_config, is_vector_file, read_vector_file
 from ..training.workspace import digest, identity
 from .settings import Settings
 
@@ -30,7 +30,9 @@ class Resources:
     def vector_source(self) -> str | None:
         """A file or an encoder, or `None` for random vectors."""
         if (source := self.settings.vectors) is not None:
-            if not is_vector_file(source):
+            if is_vector_file(source):
+                read_vector_file(Path(source), limit=100)
+            else:
                 check_encoder(source)
             return source
         try:

@@ -98,6 +98,14 @@ class _Progress(ProgressCallback):
             self.training_bar.set_postfix(validation_f1=f"{logs['eval_f1']:.3f}")
 
 
+class _EarlyStopping(EarlyStoppingCallback):
+    """Patience starts once F1 is above zero: with a rare class, that can take some epochs."""
+
+    def check_metric_value(self, args: Any, state: Any, control: Any, metric_value: float) -> None:
+        if state.best_metric:
+            super().check_metric_value(args, state, control, metric_value)
+
+
 def fit(
     model: torch.nn.Module,
     tokenizer: Any,
@@ -155,7 +163,7 @@ def fit(
         **trainer_options,
     )
     if stops_early:
-        trainer.add_callback(EarlyStoppingCallback(recipe.patience))
+        trainer.add_callback(_EarlyStopping(recipe.patience))
     if recipe.averaged_steps:
         trainer.add_callback(WeightAveraging(recipe.averaged_steps))
     trainer.remove_callback(PrinterCallback)

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from itertools import islice
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 import numpy as np
 import torch
@@ -12,6 +13,9 @@ from transformers import AutoConfig, AutoModel, AutoTokenizer, PreTrainedConfig
 from ..errors import MedIntakeError
 from ..model import MedIntakeModel
 from ..model.text_medintake import FIRST_WORD_ID
+
+if TYPE_CHECKING:
+    from gensim.models import KeyedVectors
 
 _FILE_SUFFIXES = {".bin", ".vec", ".txt", ".gz", ".bz2"}
 _EXTRA_WORDS = 20_000
@@ -63,8 +67,8 @@ def encoder_vectors(name: str, words: Sequence[str], *, size: int) -> Tensor:
     return (vectors - mean) @ axes
 
 
-def file_vectors(path: Path, words: Sequence[str]) -> tuple[list[str], Tensor]:
-    """`words` and then the file's commonest, with a row for each: NaN where the file lacks it."""
+def read_vector_file(path: Path, *, limit: int | None = None) -> "KeyedVectors":
+    """`limit` stops after so many words, unless the file is fastText's."""
     try:
         from gensim.models import KeyedVectors, fasttext
         from smart_open import open as open_compressed
@@ -78,20 +82,24 @@ def file_vectors(path: Path, words: Sequence[str]) -> tuple[list[str], Tensor]:
         with open_compressed(location, "rb") as file:
             first_line = file.readline(1 << 16)
         if first_line.startswith(_FASTTEXT_MAGIC):
-            table = fasttext.load_facebook_vectors(location)
-        else:
-            table = KeyedVectors.load_word2vec_format(
-                location,
-                binary=".bin" in path.suffixes,
-                no_header=len(first_line.split()) > 2,  # GloVe
-                encoding="utf-8-sig",
-                unicode_errors="replace",
-            )
+            return fasttext.load_facebook_vectors(location)
+        return KeyedVectors.load_word2vec_format(
+            location,
+            binary=".bin" in path.suffixes,
+            no_header=len(first_line.split()) > 2,  # GloVe
+            encoding="utf-8-sig",
+            unicode_errors="replace",
+            limit=limit,
+        )
     except (ValueError, EOFError, NotImplementedError) as error:
         raise MedIntakeError(
             f"{path} is not a word2vec, GloVe or fastText file: {error}"
         ) from error
 
+
+def file_vectors(path: Path, words: Sequence[str]) -> tuple[list[str], Tensor]:
+    """`words` and then the file's commonest, with a row for each: NaN where the file lacks it."""
+    table = read_vector_file(path)
     # Letters only, which also rules out the file's user names and links.
     plain = (word.lower() for word in table.index_to_key if word.isascii() and word.isalpha())
     wanted, words = len(words), list(dict.fromkeys([*words, *islice(plain, _EXTRA_WORDS)]))
