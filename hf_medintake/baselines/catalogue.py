@@ -38,10 +38,15 @@ class Entry:
         return self.name not in SYSTEMS
 
 
+# What each system reads of the settings: a change to any other leaves its finished runs valid.
 _NETWORK = ("vectors", *RECIPE_SETTINGS)
+_INFYNLP = (*_NETWORK, "infynlp_tried", "infynlp_kept")
+_UKNLP = (*_NETWORK, "uknlp_members")
 _UZH_FEATURES = ("vectors", "spacy_model", "drug_list")
 _UZH_NETWORK = (*_NETWORK, "spacy_model")
-_INFYNLP = (*_NETWORK, "infynlp_tried", "infynlp_kept")
+_RCNN = (*_UZH_NETWORK, "drug_list", "rcnn_size")
+_RCNN_CHAR = (*RECIPE_SETTINGS, "spacy_model", "rcnn_char_size", "rcnn_char_ngram")
+_TIERED = (*_UZH_NETWORK, "tiered_ensembles")
 
 SYSTEMS = {
     entry.name: entry
@@ -55,32 +60,15 @@ SYSTEMS = {
         Entry("charcnn", "charcnn.charcnn", RECIPE_SETTINGS, "Six convolutions over characters"),
         Entry("attrnn", "attrnn.attrnn", _NETWORK, "BiLSTM: first, last and attended states"),
         Entry("infynlp", "infynlp.infynlp", _INFYNLP, "Shallow CNNs, searched and averaged"),
-        Entry(
-            "uknlp", "uknlp.uknlp", (*_NETWORK, "uknlp_members"), "CNNs with attention, averaged"
-        ),
+        Entry("uknlp", "uknlp.uknlp", _UKNLP, "CNNs with attention, averaged"),
         Entry("nrc", "nrc.nrc", ("vectors", "clusters", "drug_list"), "SVM on many features"),
         Entry("uzh-logreg", "uzh_features.logreg", _UZH_FEATURES, "Lemmas, vectors and term lists"),
         Entry("uzh-svm", "uzh_features.svm", _UZH_FEATURES, "The same, with a linear SVM"),
         Entry("uzh-mlp", "uzh_features.mlp", _UZH_FEATURES, "The same, with a perceptron"),
         Entry("uzh-shallow", "uzh_shallow.shallow", _UZH_NETWORK, "Tuned word vectors, averaged"),
-        Entry(
-            "rcnn",
-            "rcnn.words",
-            (*_UZH_NETWORK, "drug_list", "rcnn_size"),
-            "BiGRU and pooling over lemmas",
-        ),
-        Entry(
-            "rcnn-char",
-            "rcnn.characters",
-            (*RECIPE_SETTINGS, "spacy_model", "rcnn_char_size", "rcnn_char_ngram"),
-            "The same over character n-grams",
-        ),
-        Entry(
-            "tiered-cnn",
-            "tiered_cnn.tiered_cnn",
-            (*_UZH_NETWORK, "tiered_ensembles"),
-            "CNNs on balanced samples, voting in two tiers",
-        ),
+        Entry("rcnn", "rcnn.words", _RCNN, "BiGRU and max pooling over lemmas"),
+        Entry("rcnn-char", "rcnn.characters", _RCNN_CHAR, "The same over character n-grams"),
+        Entry("tiered-cnn", "tiered_cnn.tiered_cnn", _TIERED, "CNNs that vote in two tiers"),
     )
 }
 
@@ -96,5 +84,5 @@ def _entry(name: str) -> Entry:
     if "/" in name or Path(name).is_dir():
         return Entry(name, "encoder.encoder", RECIPE_SETTINGS, "A fine-tuned encoder")
     near = get_close_matches(name.lower(), SYSTEMS, n=1)
-    hint = f"did you mean {near[0]}?" if near else "an encoder is named as OWNER/NAME."
-    raise MedIntakeError(f"there is no system {name!r}; {hint} --list names them all")
+    hint = f"did you mean {near[0]}?" if near else "see --list, or name an encoder as OWNER/NAME"
+    raise MedIntakeError(f"there is no system {name!r}; {hint}")

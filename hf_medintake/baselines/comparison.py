@@ -56,9 +56,8 @@ class Comparison:
             runs = [list(self._outcomes(entry, seed, announce)) for seed in range(self.seeds)]
             results[entry.name] = runs
             if self.mention is not None:
-                results[f"{entry.name}+corrector"] = [
-                    self._corrected(r, self.mention) for r in runs
-                ]
+                corrected = [self._corrected(outcomes, self.mention) for outcomes in runs]
+                results[f"{entry.name}+corrector"] = corrected
         return score_systems(results, self.rounds, self.labels, self.positives)
 
     def path_of(self, entry: Entry, seed: int, round_: Round) -> Path:
@@ -78,26 +77,21 @@ class Comparison:
             if (outcome := Outcome.load(path)) is None:
                 fold = f", fold {number}" if len(self.rounds) > 1 else ""
                 announce(f"Training {entry.name}, seed {seed + 1} of {self.seeds}{fold}")
-                with TemporaryDirectory(".partial", dir=self.cache) as scratch:
-                    trial = Trial(
-                        round_.split,
-                        self.labels,
-                        self.positives,
-                        self.resources,
-                        seed,
-                        Path(scratch),
-                    )
-                    outcome = Outcome.measure(entry.load(), trial, round_.texts)
+                outcome = self._measure(entry, seed, round_)
                 outcome.save(path)
             yield outcome
 
+    def _measure(self, entry: Entry, seed: int, round_: Round) -> Outcome:
+        task = (round_.split, self.labels, self.positives)
+        with TemporaryDirectory(".partial", dir=self.cache) as scratch:
+            trial = Trial(*task, self.resources, seed, Path(scratch))
+            return Outcome.measure(entry.load(), trial, round_.texts)
+
     def _corrected(self, outcomes: list[Outcome], mention: int) -> list[Outcome]:
-        corrected = []
+        names, corrected = self.resources.drug_names, []
         for outcome, round_ in zip(outcomes, self.rounds, strict=True):
             started = time.perf_counter()
-            predictions = correct(
-                outcome.predictions, round_.texts, self.resources.drug_names, mention
-            )
+            predictions = correct(outcome.predictions, round_.texts, names, mention)
             seconds = outcome.predicting_seconds + time.perf_counter() - started
             corrected.append(replace(outcome, predictions=predictions, predicting_seconds=seconds))
         return corrected

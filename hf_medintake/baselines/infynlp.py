@@ -31,7 +31,8 @@ def _draw(trial: Trial, words: EmbeddedWords) -> Predictor:
         CNN_RECIPE, batch_size=random.randint(50, 150), learning_rate=random.choice([1e-4, 1e-3])
     )
     members = []
-    for fold in folds(trial.split.train, _FOLDS, seen=NOTHING_SEEN, seed=trial.seed):
+    splits = folds(trial.split.train, _FOLDS, seen=NOTHING_SEEN, seed=trial.seed)
+    for member, split in zip(reseeded(trial, _FOLDS), splits, strict=True):
         cnn = WordCNN(trial, words, widths=widths, filters=filters, dense=dense, dropout=dropout)
-        members.append(train_network(replace(trial, split=fold), cnn, words.encode, recipe))
+        members.append(train_network(replace(member, split=split), cnn, words.encode, recipe))
     return average(members)

@@ -19,7 +19,7 @@ from .trial import Predictor, Trial
 RECIPE = replace(PAPER, learning_rate=1e-3, patience=9)
 # bfloat16 speeds up wide convolutions, where the processor has it; it does nothing for an LSTM.
 CNN_RECIPE = replace(RECIPE, half_precision=True)
-MOST_IDS = 1_014
+MOST_IDS = 1_014  # Of a post. This is the input length of Zhang et al., for whole documents.
 
 
 class Network(nn.Module):
@@ -61,7 +61,9 @@ def train_network(
             data_collator=None if tokenizer is not None else _collate,
         )
     # The Trainer that trained would shuffle the posts as it groups them by length.
-    args = arguments(trial.scratch, per_device_eval_batch_size=128, bf16=trained.args.bf16)
+    args = arguments(
+        trial.scratch, per_device_eval_batch_size=128, bf16=trained.args.bf16, seed=trial.seed
+    )
     reader = Trainer(model, args, data_collator=trained.data_collator)
     reader.remove_callback(PrinterCallback)
 

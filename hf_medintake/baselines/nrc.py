@@ -71,13 +71,10 @@ def _pronoun_counts(posts: list[list[str]]) -> np.ndarray:
 
 
 def _cluster_vectors(trial: Trial) -> dict[str, str]:
-    vocabulary, vectors = load_vectors(
-        trial.resources.vector_source, repeated(split_words(trial.texts))
-    )
-    vectors = vectors[FIRST_WORD:].numpy()
-    found = ~np.isnan(vectors[:, 0])
-    count = min(found.sum() // 10 + 1, _MOST_CLUSTERS)
-    clusters = MiniBatchKMeans(count, random_state=trial.seed).fit_predict(
-        normalize(vectors[found])
-    )
+    words = repeated(split_words(trial.texts))
+    vocabulary, vectors = load_vectors(trial.resources.vector_source, words)
+    points = vectors[FIRST_WORD:].numpy()
+    found = ~np.isnan(points[:, 0])
+    k_means = MiniBatchKMeans(min(found.sum() // 10 + 1, _MOST_CLUSTERS), random_state=trial.seed)
+    clusters = k_means.fit_predict(normalize(points[found]))
     return dict(zip(compress(vocabulary.words, found), map(str, clusters), strict=True))

@@ -7,26 +7,10 @@ from typing import Any
 _MARKUP = re.compile(r"[\\`*_\[\]<>|&~#@:$!]|(?<=www)\.")
 
 
-def cells(rows: Sequence[dict[str, Any]]) -> list[list[str]]:
+def cells(rows: Sequence[dict[str, Any]]) -> list[list[str | int]]:
     """A header, then a line for each system."""
-    against = f"against {rows[0]['against']}"
-    lines = [
-        ["system", "precision", "recall", "F1", "95% interval", against, "p", "training", "posts/s"]
-    ]
-    for row in rows:
-        is_tested = row["p_value"] is not None
-        lines.append(
-            [
-                row["system"],
-                *(f"{row[name]:.3f}" for name in ("precision", "recall", "f1")),
-                "{:.3f} to {:.3f}".format(*row["f1_interval"]),
-                f"{row['difference']:+.3f}" if is_tested else "",
-                f"{row['p_value']:.3f}" if is_tested else "",
-                f"{row['training_seconds']:,.1f} s",
-                f"{row['posts_per_second']:,.0f}",
-            ]
-        )
-    return lines
+    lines = [_line(row) for row in rows]
+    return [list(lines[0]), *(list(line.values()) for line in lines)]
 
 
 def markdown(rows: Sequence[dict[str, Any]], notes: Sequence[str]) -> str:
@@ -36,6 +20,23 @@ def markdown(rows: Sequence[dict[str, Any]], notes: Sequence[str]) -> str:
     return "\n".join([*table, "", *(f"- {_as_text(note)}" for note in notes)])
 
 
-def _as_text(text: str) -> str:
+def _line(row: dict[str, Any]) -> dict[str, str | int]:
+    is_tested = row["p_value"] is not None
+    return {
+        "system": row["system"],
+        "precision": f"{row['precision']:.3f}",
+        "recall": f"{row['recall']:.3f}",
+        "F1": f"{row['f1']:.3f}",
+        "95% interval": "{:.3f} to {:.3f}".format(*row["f1_interval"]),
+        f"against {row['against']}": f"{row['difference']:+.3f}" if is_tested else "",
+        "p": f"{row['p_value']:.3f}" if is_tested else "",
+        "seconds to train": round(row["training_seconds"]),
+        "posts a second": round(row["posts_per_second"]),
+    }
+
+
+def _as_text(cell: str | int) -> str:
     """Labels and folder names are the user's, and must not become links, markup or new cells."""
-    return _MARKUP.sub(r"\\\g<0>", " ".join(text.split()))
+    if isinstance(cell, int):
+        return f"{cell:,}"
+    return _MARKUP.sub(r"\\\g<0>", " ".join(cell.split()))

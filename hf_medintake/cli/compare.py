@@ -3,6 +3,7 @@
 import json
 import os
 from argparse import SUPPRESS, Action, ArgumentParser, Namespace
+from collections.abc import Callable
 from dataclasses import fields
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -20,7 +21,7 @@ from .terminal import note, print_table, printable, quieten_transformers
 if TYPE_CHECKING:
     from ..baselines.comparison import Comparison
 
-_PARSERS = {str | None: str, float | None: options.positive_number}
+_PARSERS: dict[Any, Callable[[str], Any]] = {str | None: str, float | None: options.positive_number}
 
 
 class _List(Action):
@@ -54,7 +55,7 @@ def add_arguments(parser: ArgumentParser) -> None:
     )
     group = parser.add_argument_group("resources and settings")
     for field in fields(Settings):
-        parse = _PARSERS.get(field.type, options.at_least(1))  # type: ignore[call-overload]
+        parse = _PARSERS.get(field.type, options.at_least(1))
         group.add_argument(
             f"--{field.name.replace('_', '-')}",
             type=parse,
@@ -81,9 +82,9 @@ def run(arguments: Namespace) -> None:
     rows = comparison.run(announce=lambda line: note(printable(line)))
     summary = _summary(comparison, rows[0]["posts"])
     if output:
-        is_json = output.suffix.lower() == ".json"
         notes = [summary, *comparison.stand_ins]
-        text = json.dumps(rows, indent=2) if is_json else markdown(rows, notes)
+        as_json = json.dumps([row | {"notes": notes} for row in rows], indent=2)
+        text = as_json if output.suffix.lower() == ".json" else markdown(rows, notes)
         with atomic_file(output, inputs=inputs) as file:
             file.write(f"{text}\n".encode())
     print_table(cells(rows))
