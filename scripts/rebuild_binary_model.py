@@ -21,9 +21,10 @@ from hf_medintake.training.teacher import TEACHER, tune_teacher
 
 LABELS = {"drug_mention": ("no_drug", "drug"), "adr": ("no_adr", "adr")}
 RECIPES = {
-    "drug_mention": Recipe(epochs=4, batch_size=128, learning_rate=4e-3, weight_decay=0.05),
+    "drug_mention": Recipe(epochs=2, batch_size=64, learning_rate=1e-3),
     "adr": Recipe(epochs=6, batch_size=128, learning_rate=4e-3, weight_decay=0.05),
 }
+DROPOUT = {"drug_mention": {"dropout": 0.35, "word_dropout": 0.15}, "adr": {}}
 
 
 def split_of(corpora: Path, task: str) -> Split:
@@ -61,6 +62,9 @@ def rebuild(task: str, corpora: Path, work: Path) -> None:
     taught = Renamed(lessons(corpora, drugs, split, work), drugs)
     set_seed(RECIPES[task].seed)
     model, tokenizer = start.build([], LABELS[task])
+    model.config.update({"from_bundled_model": task, **DROPOUT[task]})
+    weights, model = model.state_dict(), type(model)(model.config)  # Layers read dropout once.
+    model.load_state_dict(weights)
     teach(
         model,
         tokenizer,
@@ -71,7 +75,6 @@ def rebuild(task: str, corpora: Path, work: Path) -> None:
     )
     with atomic_folder(work / task) as partial:
         tokenizer.save_pretrained(partial)
-        model.config.from_bundled_model = task
         # Stored in half the space. The config still says float32, which is how it loads.
         halves = {
             k: v.half() if v.is_floating_point() else v for k, v in model.state_dict().items()

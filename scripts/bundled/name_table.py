@@ -60,6 +60,7 @@ def name_table(corpora: Path) -> list[Row]:
             _add(table, row)
 
     ordinary = " ".join(w for w in top_n_list("en", 100_000) if w.removesuffix("s") not in table)
+    ordinary += "".join(f" a{word}" for word in top_n_list("en", 3_000))  # As in "#alevels"
     for name in well_known:
         if not re.search(rf"\b{name}[^s'\s]|\w{name}\b", ordinary):
             table[name] = table[name]._replace(kind=Kind.DISTINCTIVE)
@@ -138,7 +139,8 @@ def _misspelt(well_known: dict[str, str], uses: Counter) -> Iterator[Row]:
     for word in sorted(word for word, count in uses.items() if count > 1 and word.isascii()):
         if zipf(word) < 1.8 and word not in catalogue() and (meant := nearest(word, well_known)):
             kind = Kind.PLAIN if len(word) > 6 and not zipf(word) else Kind.DOUBTFUL
-            yield Row(word, well_known[meant], kind, "misspelt")
+            if not zipf(word) or word in slips(meant):  # Else it is likelier somebody's name.
+                yield Row(word, well_known[meant], kind, "misspelt")
     for name in sorted(well_known, key=uses.get, reverse=True)[:150]:
         for slip in slips(name):
             if len(slip) > 4 and not zipf(slip) and slip not in catalogue():
