@@ -8,7 +8,7 @@ from headless import chromium
 from hf_medintake.cli import main as medintake
 
 PICTURE = Path(__file__).resolve().parents[1] / "docs" / "report.png"
-WIDTH, HEIGHT = 1064, 960
+WIDTH, HEIGHT = 1064, 985
 
 
 def main() -> None:

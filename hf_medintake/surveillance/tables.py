@@ -87,7 +87,7 @@ class Tables:
             **{name: number_array(counts[:, i]) for i, name in enumerate(LABELS)},
             **_rates("intake_rate", self.intake_errors, counts, "intake"),
             "reactions": number_array(reactions),
-            **_rates("reaction_rate", self.reaction_errors, of_intake, "1"),
+            **_rates("reaction_rate", self.reaction_errors, of_intake, "adr"),
             **self._people(rows, group, size),
         }
 

@@ -61,7 +61,7 @@ def test_intervals_cover_the_truth_where_counting_misses_it():
     assert 0.9 <= np.mean(covered) < 1
 
 
-@pytest.mark.parametrize(("name", "labels"), [("intake", LABELS), ("adr", ("0", "1"))])
+@pytest.mark.parametrize(("name", "labels"), [("intake", LABELS), ("adr", ("no_adr", "adr"))])
 def test_bundled_error_rates_can_be_inverted(name, labels):
     errors = ErrorRates.read(pretrained_path(name))
     assert errors.labels == labels
