@@ -6,11 +6,14 @@ import os
 os.environ["HF_HUB_OFFLINE"] = "1"
 
 import csv
+import shutil
+import sys
 from itertools import product
 
 import pytest
 import torch
 from hypothesis import settings
+from transformers import BertConfig, BertModel, BertTokenizer
 
 from hf_medintake import MedIntakeForSequenceClassification, MedIntakeTokenizer
 from hf_medintake.cli import main
@@ -82,6 +85,33 @@ def build_model(tokenizer):
 def checkpoint(tmp_path_factory, build_model):
     folder = tmp_path_factory.mktemp("checkpoint")
     build_model().save_pretrained(folder)
+    return folder
+
+
+@pytest.fixture(scope="session")
+def spark():
+    if not (shutil.which("java") or os.environ.get("CI_REQUIRE_ALL")):
+        pytest.skip("Spark needs Java")
+    from pyspark.sql import SparkSession
+
+    options = {"spark.ui.enabled": "false", "spark.sql.execution.arrow.maxRecordsPerBatch": 20}
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("PYSPARK_PYTHON", sys.executable)
+        patch.setenv("SPARK_LOCAL_IP", "127.0.0.1")
+        with SparkSession.builder.master("local[2]").config(map=options).getOrCreate() as session:
+            yield session
+
+
+@pytest.fixture(scope="session")
+def encoder(tmp_path_factory, rows):
+    """A tiny untrained BERT, standing in for a Hub encoder."""
+    folder = tmp_path_factory.mktemp("encoder")
+    words = sorted({word for text, _ in rows for word in text.split()})
+    tokens = ["[PAD]", "[UNK]", "[CLS]", "[SEP]", "[MASK]", *words]
+    BertTokenizer({token: index for index, token in enumerate(tokens)}).save_pretrained(folder)
+    sizes = {"hidden_size": 16, "intermediate_size": 16, "num_attention_heads": 2}
+    config = BertConfig(vocab_size=len(tokens), num_hidden_layers=1, initializer_range=0.2, **sizes)
+    BertModel(config).save_pretrained(folder)
     return folder
 
 

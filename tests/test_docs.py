@@ -1,35 +1,104 @@
-"""The Python examples in the README and the docs run as written."""
+"""The examples in the README, the cards and the docs run as written."""
 
 import re
+import shlex
+import shutil
 from pathlib import Path
 
+import numpy as np
 import pytest
+from gensim.models import KeyedVectors
+from pyarrow import parquet
+from transformers import Trainer
+
+from hf_medintake import sample_path, scan
+from hf_medintake.data import LABELS
 
 ROOT = Path(__file__).parents[1]
-PAGES = [ROOT / "README.md", ROOT / "model_card.md", *sorted((ROOT / "docs").glob("*.md"))]
-EXAMPLES = {
-    f"{page.stem}-{number}": code
-    for page in PAGES
-    for number, code in enumerate(re.findall(r"```python\n(.*?)```", page.read_text("utf-8"), re.S))
-}
+CARDS = sorted(path.resolve() for path in ROOT.glob("hf_medintake/pretrained/*/README.md"))
+PAGES = [ROOT / "README.md", *CARDS, *sorted(ROOT.glob("docs/*.md"))]
 
 
-@pytest.mark.parametrize("name", EXAMPLES)
-def test_example_runs(name, medintake, write_csv, tmp_path, monkeypatch):
-    monkeypatch.chdir(tmp_path)
+def examples(pattern):
+    return [
+        pytest.param(example, id=f"{page.relative_to(ROOT)}-{number}")
+        for page in PAGES
+        for number, example in enumerate(re.findall(pattern, page.read_text("utf-8")))
+    ]
+
+
+@pytest.fixture(scope="module")
+def users_files(tmp_path_factory, rows, write_csv, encoder):
+    """Every file that an example names."""
+    folder = tmp_path_factory.mktemp("examples")
+    for name in ("posts", "my-labelled-posts", "more-labelled-posts", "timelines/a", "timelines/b"):
+        write_csv(folder / f"{name}.csv", rows)
+    write_csv(folder / "my-names.csv", [("zorblax",)], header=("name",))
+    for name in ("drug-posts", "timelines"):
+        (folder / f"{name}.jsonl").write_text('{"text": "the bus is late"}')
+    (folder / "tweets.jsonl").write_text(f'{{"id": {10**17}, "text": "took two advil"}}')
+    (folder / "test.tsv").write_text("id\ttext\n1\ttook two advil\n")
+    parquet.write_table(scan(sample_path()), folder / "scan.parquet")
+
+    corpus = [(i, text, LABELS.index(label) + 1, "advil") for i, (text, label) in enumerate(rows)]
+    for name, part in {"train": corpus[:60], "dev": corpus[60:75], "test": corpus[75:]}.items():
+        write_csv(folder / "smm4h" / f"{name}.csv", part, ("tweet_id", "text", "label", "drug"))
+    (folder / "run.txt").write_text("".join(f"{row[0]}\t1\n" for row in corpus[75:]))
+    shutil.copytree(folder / "smm4h", folder / "CORPORA" / "intake")
+
+    vectors = KeyedVectors(3)
+    vectors.add_vectors(["took", "need", "advil"], np.eye(3))
+    vectors.save_word2vec_format(folder / "vectors.bin", binary=True)
+    # A folder of a Hub model's name is taken in its place.
+    for name in ("FacebookAI/roberta-base", "sentence-transformers/all-MiniLM-L6-v2"):
+        shutil.copytree(encoder, folder / name)
+    return folder
+
+
+@pytest.fixture
+def as_a_user(users_files, tmp_path, monkeypatch):
+    monkeypatch.chdir(shutil.copytree(users_files, tmp_path / "work"))
     monkeypatch.setattr("datasets.config.HF_DATASETS_CACHE", tmp_path / "cache")
-    write_csv(tmp_path / "posts.csv", [("took two advil",), ("[deleted]",)], header=("words",))
-    (tmp_path / "smm4h").mkdir()
-    (tmp_path / "smm4h" / "training_set_1_ids.txt").write_text(f"{10**17}\tsomeone\t1\n")
-    (tmp_path / "tweets.jsonl").write_text(f'{{"id": {10**17}, "text": "took two advil"}}')
-    if "onnx/" in EXAMPLES[name]:
+
+
+@pytest.mark.parametrize("code", examples(r"(?s)```python\n(.*?)```"))
+def test_python_example(code, as_a_user, medintake, request):
+    if "onnx/" in code:
         medintake("export", "--output", "onnx")
+    if "pyspark" in code:
+        request.getfixturevalue("spark")
     names = {}
-    exec(EXAMPLES[name], names)
+    exec(code, names)
     assert names.keys() - {"__builtins__"}
 
 
-@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+@pytest.mark.parametrize(
+    "block", examples(r"\n\n((?:    .*\n)*    .*medintake [a-z].*\n(?:    .*\n)*)")
+)
+def test_commands(block, as_a_user, medintake, checkpoint, monkeypatch):
+    train = Trainer.train
+
+    def train_briefly(trainer, **options):
+        trainer.args.max_steps = trainer.args.eval_steps = trainer.args.save_steps = 1
+        return train(trainer, **options)
+
+    monkeypatch.setattr(Trainer, "train", train_briefly)
+    monkeypatch.setattr("hf_medintake.training.publish._upload", lambda *_, public: "uploaded")
+    if "push" in block:
+        shutil.copytree(checkpoint, "my-model")
+    commands = re.findall(r"medintake ([a-z].*)", block.replace("\\\n", ""))
+    assert commands
+    for command in commands:
+        medintake(*shlex.split(command, comments=True))
+
+
+def test_the_readme_shows_its_first_commands_output(medintake):
+    readme = (ROOT / "README.md").read_text("utf-8")
+    command, output = re.search(r"(?s)bin/medintake (.*?)\n.*?```text\n(.*?)```", readme).groups()
+    assert medintake(*shlex.split(command)) == output
+
+
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: str(page.relative_to(ROOT)))
 def test_links_lead_somewhere(page):
     links = re.findall(r"\]\((?!http)([^)#]+)", page.read_text("utf-8"))
     assert [link for link in links if not (page.parent / link).exists()] == []

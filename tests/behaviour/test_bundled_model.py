@@ -6,9 +6,11 @@ from itertools import cycle, islice
 from pathlib import Path
 
 import pytest
+import torch
 from transformers import pipeline
 
-from hf_medintake import Classifier, MedIntakeTokenizer, pretrained_path
+from hf_medintake import Classifier, MedIntakeError, MedIntakeTokenizer, pretrained_path
+from hf_medintake.pretrained import TASKS
 
 with Path(__file__).with_name("model_written_posts.tsv").open(encoding="utf-8") as file:
     POSTS = list(csv.DictReader(file, delimiter="\t"))
@@ -53,6 +55,32 @@ def test_long_posts_are_read_to_the_end(predict, words):
     intake = "I just took two advil for my headache."
     posts = [diary, f"{diary} {intake}", f"{intake} {diary}"]
     assert predict(posts) == ["non_intake", "intake", "intake"]
+
+
+@pytest.mark.parametrize(
+    ("task", "negative", "positive"),
+    [
+        ("drug_mention", "just took a nap", "just took an advil"),
+        ("adr", "picked up my sertraline today", "sertraline makes me so dizzy and sick"),
+    ],
+)
+def test_class_1_is_positive_in_float32_through_both_interfaces(task, negative, positive):
+    classifier = Classifier.from_pretrained(pretrained_path(task))
+    probabilities = classifier.predict_proba([negative, positive])
+    assert probabilities.argmax(axis=1).tolist() == [0, 1]
+    classify = pipeline("text-classification", model=pretrained_path(task))
+    assert classify.model.dtype == torch.float32
+    assert classify(positive) == [
+        {"label": classifier.labels[1], "score": pytest.approx(probabilities[1, 1], abs=1e-5)}
+    ]
+
+
+def test_all_three_have_cards_and_fit_in_30_mb():
+    files = [file for task in TASKS for file in Path(pretrained_path(task)).iterdir()]
+    assert sum(file.stat().st_size for file in files) < 30e6
+    assert sum(file.name == "README.md" for file in files) == 3
+    with pytest.raises(MedIntakeError, match="intake, drug_mention, adr"):
+        pretrained_path("other")
 
 
 def test_it_is_small_and_names_no_one():

@@ -1,27 +1,8 @@
-import os
-import shutil
-import sys
-
 import pyarrow as pa
 import pytest
-from pyspark.sql import SparkSession
 
 from hf_medintake import MedIntakeError, Scanner, sample_path, scan, scan_spark
 from hf_medintake.data import read_posts
-
-pytestmark = pytest.mark.skipif(
-    not (shutil.which("java") or os.environ.get("CI_REQUIRE_ALL")), reason="Spark needs Java"
-)
-
-
-@pytest.fixture(scope="module")
-def spark():
-    with pytest.MonkeyPatch.context() as patch:
-        patch.setenv("PYSPARK_PYTHON", sys.executable)
-        patch.setenv("SPARK_LOCAL_IP", "127.0.0.1")
-        settings = {"spark.ui.enabled": "false", "spark.sql.execution.arrow.maxRecordsPerBatch": 20}
-        with SparkSession.builder.master("local[2]").config(map=settings).getOrCreate() as session:
-            yield session
 
 
 def test_spark_gives_the_rows_of_scan_and_loads_once_a_worker(spark, tmp_path):
