@@ -77,9 +77,9 @@ def _with_text(batches: list[Posts], archive: Source | None) -> list[Posts]:
             posts.require_text()
     if not whole and archive is None:
         raise MedIntakeError(
-            f"{listed[0].source}: has tweet IDs and labels but no tweets, which SMM4H may not pass "
-            "on; get them from the X API or an archive as JSON Lines, and pass that file to "
-            "`medintake prepare --archive`."
+            f"{listed[0].source}: has ids and labels, but no column of posts. If they are SMM4H's "
+            "tweet IDs, get the tweets from the X API or an archive as JSON Lines, and pass that "
+            "file to `medintake prepare --archive`."
         )
     if listed:
         downloaded = string_array([id for posts in whole for id in _tweet_ids(posts)])

@@ -33,7 +33,7 @@ def read_names(path: files.Source) -> dict[str, str | None]:
 
 
 def _table(path: files.Source) -> Iterator[tuple[str | None, str | None]]:
-    for batch in read_file(path, ReadOptions()):
+    for batch in read_file(path, ReadOptions(text_column="name")):
         table = batch.table
         columns = {key(name): table[name].combine_chunks() for name in table.column_names}
         names = next((columns[name] for name in _NAME_COLUMNS if name in columns), None)

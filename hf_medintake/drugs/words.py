@@ -7,7 +7,8 @@ import unicodedata
 LINK_STARTS = ("https://", "http://", "pic.twitter.com/", "pic.x.com/")
 _LINK = f"(?i:{'|'.join(map(re.escape, LINK_STARTS))})"
 # Letters and digits are apart, so that "B12", "b-12" and "advil200mg" need no entries of their own.
-_WORD = rf"(?:[a-gi-oq-z]++|(?!{_LINK})[^\W\d_][\u0300-\u036f]*+)++|\d++"
+# Only h and p can start a link, so other small letters skip that test.
+_WORD = rf"(?:(?:[a-gi-oq-z]++|(?!{_LINK})[^\W\d_])[\u0300-\u036f]*+)++|\d++"
 # A name in a link or a user name is no mention.
 _TOKEN = re.compile(rf"(?:{_LINK}|www\.)\S*|@\w+|\bu/[\w-]+|({_WORD})")
 

@@ -11,7 +11,7 @@ from ..drugs import Mention
 PASSAGE_CHARACTERS = 320
 
 _QUOTED = re.compile(r"""\b(?:RT|Rt|rt|MT):? ?@\w.*|["“]@\w+:[^"”]*""", re.DOTALL)
-_SENTENCE_END = re.compile(r"[.!?…]++[\"'”’)]*+\s++|\n\s*+")
+_SENTENCE_END = re.compile(r"(?<![.!?…])[.!?…]++[\"'”’)]*+\s++|\n\s*+")
 _FIRST_PIECE, _LAST_SPACE = re.compile(r"\S*\s*"), re.compile(r".*\s", re.DOTALL)
 
 

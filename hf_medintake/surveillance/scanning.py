@@ -37,8 +37,9 @@ class Scanner:
         threads: int | None = None,
     ) -> None:
         self.finder = DrugFinder(names=names, drugs=drugs, threads=threads)
-        self.model = None if model is None else Path(model).resolve().name
         self._folder = locate(model)
+        is_bundled = model is None or self._folder.samefile(pretrained_path())
+        self.model = None if is_bundled else Path(str(model)).resolve().name
         self._intake = Classifier.from_pretrained(self._folder, threads=threads)
         self._adr = Classifier.from_pretrained(pretrained_path("adr"), threads=threads)
         if sorted(self._intake.labels) != sorted(LABELS):

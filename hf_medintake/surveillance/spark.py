@@ -53,7 +53,8 @@ def scan_spark(posts: "DataFrame", scanner: Scanner | None = None, **columns: st
     offsets = [(part, first) for (part, _), first in zip(sizes, firsts, strict=False)]
     offsets_table = functions.broadcast(spark.createDataFrame(offsets, "part long, first long"))
     rows = scanned.where("drug is not null").join(offsets_table, "part")
-    return rows.withColumn("row", rows["row"] + rows["first"]).select(schema.names[:-1])
+    rows = rows.withColumn("row", rows["row"] + rows["first"]).select(schema.names[:-1])
+    return rows.orderBy("row", "start")  # A report needs each post's rows together.
 
 
 def _flattened(posts: "DataFrame") -> "DataFrame":

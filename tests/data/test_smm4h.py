@@ -73,7 +73,7 @@ def test_a_prepared_folder_opens_with_load_dataset_and_with_our_reader(
 
 
 def test_id_files_alone_say_what_is_missing(release):
-    with pytest.raises(MedIntakeError, match=r"no tweets.*--archive"):
+    with pytest.raises(MedIntakeError, match=r"no column of posts.*--archive"):
         load_smm4h(release)
 
 

@@ -17,6 +17,7 @@ def rxnorm_line(kind, text, source="RXNORM", suppressed="N"):
             "Name,Generic\nZorblax,Zorbine\nquuxol,\n",
             {"zorblax": "zorbine", "quuxol": None},
         ),
+        ("a.csv", "My list\n\nname,drug\nQuuxo\u0308l,a\n", {"quuxöl": "a"}),
         ("a.csv", "drug\nZorblax\n", {"zorblax": None}),
     ],
 )

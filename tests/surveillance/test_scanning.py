@@ -96,6 +96,7 @@ def test_a_scanner_travels_with_its_settings():
 
 def test_another_model_is_named_in_each_row(checkpoint):
     assert set(scan(POSTS, model=checkpoint)["model"].to_pylist()) == {checkpoint.name}
+    assert scan(POSTS, model=pretrained_path()) == scan(POSTS)
     with pytest.raises(MedIntakeError, match="needs a model of 'intake'"):
         scan(POSTS, model=pretrained_path("adr"))
 

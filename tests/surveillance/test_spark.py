@@ -15,7 +15,7 @@ def test_spark_gives_the_rows_of_scan_and_loads_once_a_worker(spark, tmp_path):
     scanner.witness = Witness()
     posts = pa.concat_tables(batch.table for batch in read_posts([sample_path()]))
     frame = spark.createDataFrame(spark.sparkContext.parallelize(posts.to_pylist(), 6))
-    rows = scan_spark(frame, scanner).orderBy("row", "start").toArrow()
+    rows = scan_spark(frame, scanner).toArrow()
 
     expected = scan(posts).sort_by([("row", "ascending"), ("start", "ascending")])
     assert rows.column_names == expected.column_names and len(rows) > 20
