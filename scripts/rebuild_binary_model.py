@@ -5,13 +5,16 @@ from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
-from bundled.binary_lessons import Renamed, gold_lessons, mention_lessons, reaction_posts
+from bundled.binary_lessons import Renamed, mention_lessons, reaction_posts
 from bundled.drugs import Drugs
 from transformers import set_seed
 
+from hf_medintake import Classifier
 from hf_medintake.cli.terminal import quieten_transformers
 from hf_medintake.data import atomic_folder, read_labelled
 from hf_medintake.data.seen import save_seen
+from hf_medintake.metric.scores import confusion_matrix
+from hf_medintake.surveillance.rates import ErrorRates
 from hf_medintake.training.labelling import Labeller
 from hf_medintake.training.recipe import Recipe
 from hf_medintake.training.splits import Split, fingerprints_of, hold_out, training_rows
@@ -21,7 +24,7 @@ from hf_medintake.training.teacher import TEACHER, tune_teacher
 
 LABELS = {"drug_mention": ("no_drug", "drug"), "adr": ("no_adr", "adr")}
 RECIPES = {
-    "drug_mention": Recipe(epochs=2, batch_size=64, learning_rate=1e-3),
+    "drug_mention": Recipe(epochs=3, batch_size=64, learning_rate=1.5e-3),
     "adr": Recipe(epochs=6, batch_size=128, learning_rate=4e-3, weight_decay=0.05),
 }
 DROPOUT = {"drug_mention": {"dropout": 0.35, "word_dropout": 0.15}, "adr": {}}
@@ -33,27 +36,34 @@ def split_of(corpora: Path, task: str) -> Split:
     return hold_out(rows, seen=np.empty(0, np.uint32), seed=0)
 
 
+def from_teacher(
+    task: str, split: Split, posts: list[str], work: Path
+) -> tuple[list[Lesson], list[Lesson]]:
+    """Tune RoBERTa-base, and take its view of the gold posts and of `posts`."""
+    gold, teacher = split.train["text"].to_pylist(), work / f"{task}-teacher"
+    recipe = replace(TEACHER, epochs=2, learning_rate=3e-5)
+    tune_teacher("FacebookAI/roberta-base", teacher, split, labels=LABELS[task], recipe=recipe)
+    labeller = Labeller(str(teacher), work / f"{task}-labels", labels=LABELS[task], sample=gold)
+    return (
+        lessons_from(labeller.label(gold), split.train["label"].to_pylist()),
+        lessons_from(labeller.label(posts)),
+    )
+
+
 def drug_mention_lessons(corpora: Path, drugs: Drugs, split: Split, work: Path) -> list[Lesson]:
-    return 3 * gold_lessons(split.train) + mention_lessons(corpora, drugs)
+    posts, by_rule = mention_lessons(corpora, drugs)
+    gold, taught = from_teacher("drug_mention", split, posts, work)
+    return 3 * gold + taught + by_rule
 
 
 def adr_lessons(corpora: Path, drugs: Drugs, split: Split, work: Path) -> list[Lesson]:
     # One post in eleven is positive. Leaving out half the negatives favours recall, as F1 does.
-    is_positive = split.train["label"].to_numpy() == 1
-    gold = split.train.filter(
-        is_positive | (np.random.default_rng(0).random(len(is_positive)) < 0.5)
+    is_kept = np.random.default_rng(0).random(len(split.train)) < 0.5
+    fewer = split._replace(
+        train=split.train.filter(is_kept | (split.train["label"].to_numpy() == 1))
     )
-    texts, labels, teacher = gold["text"].to_pylist(), LABELS["adr"], work / "adr-teacher"
-    tune_teacher(
-        "FacebookAI/roberta-base",
-        teacher,
-        Split(gold, split.validation),
-        labels=labels,
-        recipe=replace(TEACHER, epochs=2, learning_rate=3e-5),
-    )
-    labeller = Labeller(str(teacher), work / "adr-labels", labels=labels, sample=texts)
-    taught = lessons_from(labeller.label(texts), gold["label"].to_pylist())
-    return 2 * taught + lessons_from(labeller.label(reaction_posts(corpora, drugs, split)))
+    gold, taught = from_teacher("adr", fewer, reaction_posts(corpora, drugs, split), work)
+    return 2 * gold + taught
 
 
 def rebuild(task: str, corpora: Path, work: Path) -> None:
@@ -81,6 +91,14 @@ def rebuild(task: str, corpora: Path, work: Path) -> None:
         }
         model.save_pretrained(partial, state_dict=halves)
         save_seen(partial, np.union1d(start.seen, fingerprints_of(split.train)))
+        if task == "adr":  # A report corrects its rates with these errors.
+            probabilities = Classifier.from_pretrained(partial).predict_proba(
+                split.validation["text"]
+            )
+            counts = confusion_matrix(
+                probabilities.argmax(1), split.validation["label"], LABELS[task]
+            )
+            ErrorRates(LABELS[task], counts).write(partial)
 
 
 def main() -> None:

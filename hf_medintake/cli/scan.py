@@ -19,7 +19,11 @@ def add_arguments(parser: ArgumentParser) -> None:
         "--names", metavar="FILE", help="more drug names: a list, a table or RXNCONSO.RRF"
     )
     parser.add_argument(
-        "--drugs", type=lambda text: text.split(","), metavar="A,B", help="keep only these drugs"
+        "--drugs",
+        type=lambda text: text.split(","),
+        action="extend",
+        metavar="A,B",
+        help="keep only these drugs",
     )
     options.add_model(parser)
     options.add_threads(parser)

@@ -1,6 +1,7 @@
 """Python's containers of posts, as the same batches that files give."""
 
 from collections.abc import Iterable, Iterator, Mapping
+from contextlib import suppress
 from itertools import chain, islice
 from pathlib import Path
 from typing import Any
@@ -10,10 +11,17 @@ import pyarrow as pa
 from ..errors import MedIntakeError
 from .cells import column_from
 from .files import BATCH_ROWS
+from .names import listing
 from .options import ReadOptions
 from .posts import Posts
 from .reader import read_posts
-from .texts import as_text_array
+from .texts import as_text_array, is_missing
+
+
+def options_of(keywords: Mapping[str, str]) -> ReadOptions:
+    if strays := keywords.keys() - (known := vars(ReadOptions())):
+        raise MedIntakeError(f"There is no option {min(strays)!r}; there are {listing(known)}.")
+    return ReadOptions(**keywords)
 
 
 def batches_of(posts: Any, options: ReadOptions) -> Iterator[Posts]:
@@ -38,10 +46,7 @@ def _tables(posts: Any, options: ReadOptions) -> Iterator[pa.Table]:
     if hasattr(posts, "with_format") and hasattr(posts, "num_rows"):  # A `datasets.Dataset`
         yield posts.with_format("arrow")[:]
     elif isinstance(posts, Mapping) or hasattr(posts, "columns"):
-        try:
-            yield pa.table(posts)
-        except (pa.ArrowException, TypeError) as error:
-            raise MedIntakeError(f"The table's columns cannot be read: {error}") from error
+        yield _of_columns(posts)
     elif isinstance(posts, str):
         raise MedIntakeError("Expected posts, not one str; write [text], or Path(file) for a file.")
     elif isinstance(posts, list | tuple | Iterator):
@@ -49,6 +54,17 @@ def _tables(posts: Any, options: ReadOptions) -> Iterator[pa.Table]:
             yield _of_records(part) if part and isinstance(part[0], Mapping) else of_texts(part)
     else:
         yield of_texts(posts)
+
+
+def _of_columns(posts: Any) -> pa.Table:
+    with suppress(ValueError, TypeError, OverflowError):
+        return pa.table(posts)
+    try:  # Arrow refuses a column of mixed types, which may be one that nobody reads.
+        names, columns = zip(*posts.items(), strict=True)
+        values = ([None if is_missing(cell) else cell for cell in column] for column in columns)
+        return pa.table(list(map(column_from, values)), names=list(map(str, names)))
+    except (AttributeError, ValueError, TypeError) as error:
+        raise MedIntakeError(f"The table's columns cannot be read: {error}") from error
 
 
 def _parts(items: Iterable[Any]) -> Iterator[list[Any]]:

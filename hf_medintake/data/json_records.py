@@ -22,6 +22,7 @@ _BATCH_RECORDS = 10_000
 _BETWEEN_RECORDS = re.compile(r"[\s,\[\]\ufeff]*+")
 # Where API v2, v1.1 search, an account's archive and Reddit listings put their posts.
 _ENVELOPES = ("data", "statuses", "tweet", "tweets", "posts", "children")
+_EMPTY_PAGE = {"meta", "errors"}  # API v2, for an account with no posts
 
 
 def read_json(chunks: Iterable[str], name: str, options: ReadOptions) -> Iterator[pa.Table]:
@@ -30,6 +31,8 @@ def read_json(chunks: Iterable[str], name: str, options: ReadOptions) -> Iterato
     size = 0
     for value, length in _objects(chunks, name):
         size += length
+        if value and value.keys() <= _EMPTY_PAGE:
+            continue
         for record in (value,) if value.keys().isdisjoint(_ENVELOPES) else _unwrap(value, options):
             batch.append(record)
             if len(batch) == _BATCH_RECORDS or size >= 2 * BATCH_BYTES:

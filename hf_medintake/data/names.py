@@ -18,7 +18,13 @@ USER = (
     *("user.username", "author.id", "author.username", "author", "username", "screen_name", "user"),
 )
 TIME = ("created_at", "created_utc", "timestamp", "datetime", "date", "created", "time")
-RETWEET = ("is_retweet", "retweet")
+# Some exports give a retweet's text with no "RT", and mark it by such a value in such a column.
+RETWEET = {
+    ("is_retweet",): r"^(true|t|yes|1|1\.0)$",
+    ("retweet",): "^(true|yes)$",  # Elsewhere it is a count.
+    ("tweet_type", "type", "referenced_tweets.type"): "^retweet(ed)?$",
+    ("retweeted_status_id", "retweeted_user_id", "referenced_tweets.retweeted.id"): r"^\d{2}",
+}
 
 _LAYOUTS = {
     r"\d+\t[^\t]+\t[123]": ("tweet_id", "user", "label"),

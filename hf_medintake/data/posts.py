@@ -13,7 +13,7 @@ import pyarrow.compute as pc
 from ..errors import MedIntakeError
 from . import names
 from .arrays import literal, string_array
-from .cells import column_from, holds_objects, plain_strings, values_of
+from .cells import as_strings, column_from, holds_objects, plain_strings, values_of
 from .names import key, listing
 from .options import DEFAULT_OPTIONS, ReadOptions
 from .texts import TOO_LONG, first_overlong
@@ -23,6 +23,7 @@ _NO_POST = (
     r"(?i)^[\s\pZ]*(|\[deleted( by user)?\]|\[removed\]|\[ removed by reddit \]|not available"
     r"|this tweet has been removed or is not available\.?)[\s\pZ]*$"
 )
+_DATE_AND_CLOCK = r"^\d+[-/.]\d+[-/.]\d+ \d\d?:\d\d[\d:.]*( ?[AaPp][Mm])?$"
 _NO_VALUE = r"^(|\[deleted\])$"
 
 
@@ -72,13 +73,23 @@ class Posts:
 
     @cached_property
     def time(self) -> pa.Array | None:
-        return self._first_of("time", names.TIME)
+        time = self._first_of("time", names.TIME)
+        if time is None or not (clocks := self._find(["time"])):
+            return time
+        # A date and a time of day may have a column each.
+        both = pc.binary_join_element_wise(time, pc.coalesce(*clocks.values()), literal(" "))
+        return pc.coalesce(
+            pc.if_else(pc.match_substring_regex(both, _DATE_AND_CLOCK), both, time), time
+        )
 
     @cached_property
-    def retweet_flag(self) -> pa.Array | None:
-        """Some exports mark a retweet in a column, and give its text with no "RT"."""
-        found = self._find(names.RETWEET)
-        return pc.coalesce(*found.values()) if found else None
+    def retweets(self) -> set[int]:
+        """The rows that a column marks as retweets."""
+        marks = [(c, mark) for n, mark in names.RETWEET.items() for c in self._find(n).values()]
+        if "referenced_tweets" in self.table.column_names:  # API v2's list of objects
+            marks.append((as_strings(self._column("referenced_tweets")), "retweeted"))
+        found = (pc.match_substring_regex(column, mark, ignore_case=True) for column, mark in marks)
+        return {row for is_marked in found for row in pc.indices_nonzero(is_marked).to_pylist()}
 
     @property
     def has_text(self) -> bool:

@@ -21,6 +21,7 @@ from .options import DEFAULT_OPTIONS, ReadOptions
 from .posts import Posts
 
 _STARTS_AS_JSON = re.compile(r'\s*+(\[\s*+)?\{\s*+"')
+_ARCHIVE_PREFIX = re.compile(r"\Awindow\.YTD\.[\w.]+ ?=")  # Of an account's tweets.js
 _SIGNATURES = {b"PAR1": "parquet", b"PK\x03\x04": "xlsx"}
 # A dictionary page can expand each row to a whole post, so Parquet is decoded a little at a time.
 _PARQUET_ROWS = 256
@@ -73,7 +74,7 @@ def _read_tables(stream: BinaryIO, source: Source, options: ReadOptions) -> Iter
 def _read_text(
     chunks: Iterator[str], name: str, format: str | None, options: ReadOptions
 ) -> Iterator[pa.Table]:
-    first = next(chunks, "")
+    first = _ARCHIVE_PREFIX.sub("", next(chunks, ""))
     chunks = chain([first], chunks)
     # Tables and JSON are often saved as .txt, so only --format txt takes that at its word.
     is_open = format in (None, "txt") and not options.format

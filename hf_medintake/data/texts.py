@@ -68,11 +68,15 @@ def _from_arrow(texts: pa.Array | pa.ChunkedArray) -> pa.Array:
     return texts.combine_chunks() if isinstance(texts, pa.ChunkedArray) else texts
 
 
-def _missing(value: Any, index: int) -> Any:
-    """None for each library's way of saying that there is no post; other values are mistakes."""
+def is_missing(value: Any) -> bool:
+    """Each library has its own way of saying so."""
     pandas_na = getattr(sys.modules.get("pandas"), "NA", None)
     is_nan = isinstance(value, float | np.floating) and np.isnan(value)
-    if value is None or value is pandas_na or is_nan:
+    return value is None or value is pandas_na or bool(is_nan)
+
+
+def _missing(value: Any, index: int) -> Any:
+    if is_missing(value):
         return None
     raise MedIntakeError(
         f"Posts must be text, but the one at index {index} is of type {type(value).__name__}."

@@ -5,6 +5,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from functools import cached_property
 from pathlib import Path
 
+import numpy as np
 import pyarrow as pa
 
 from ..data import as_text_array
@@ -16,12 +17,11 @@ from ..runtime import Classifier
 from .lexicon import Lexicon, Mention
 from .names import Entry, Kind, bundled_entries
 from .own_names import is_rxnorm, read_names
-from .words import spelling
+from .words import spelling, words
 
 Names = Source | Mapping[str, str | None] | Iterable[str]
 
-# The model would take a user's slang in its everyday sense. It was taught that this made-up word
-# may or may not be a drug, so in its place only the context counts.
+# The model was taught that this made-up word may or may not be a drug, so only its context counts.
 STAND_IN = "zyq"
 _CONTEXT = 100  # Characters on each side of a doubtful name
 _SHORTEST_SURE_NAME = 7
@@ -64,15 +64,22 @@ class DrugFinder:
             if text and any(map(self.is_wanted, mentions := self.lexicon.match(text)))
         ]
         doubts = [
-            _context(text, mentions, index, is_own=spelling(mention.text) in self.own_entries)
+            _context(text, mentions, index, word)
             for _, text, mentions in matched
             for index, mention in enumerate(mentions)
             if mention.is_doubtful
+            for word in self._readings(mention)
         ]
-        is_drug = iter(self._judge.predict_proba(doubts).argmax(axis=1) if doubts else ())
+        chances = self._judge.predict_proba(doubts)[:, 1] if doubts else np.empty(0)
+        is_drug = iter(chances.reshape(-1, 2).mean(axis=1) > 0.5)
         for _, _, mentions in matched:
             mentions[:] = [m for m in mentions if not m.is_doubtful or next(is_drug)]
         return [post for post in matched if any(map(self.is_wanted, post[2]))]
+
+    def _readings(self, mention: Mention) -> tuple[str, str]:
+        """The context and the name have a vote each, but the model cannot know a user's slang."""
+        is_own = spelling(mention.text) in self.own_entries
+        return STAND_IN, STAND_IN if is_own else mention.text
 
     @cached_property
     def _judge(self) -> Classifier:
@@ -102,12 +109,12 @@ class DrugFinder:
         }
 
     def _drugs_with(self, names: Iterable[str]) -> set[str]:
-        """The drugs that these names stand for, and the combinations that contain them."""
+        """The drugs that these names stand for, and those that contain them: "insulin lispro"."""
         entries, chosen = self.lexicon.entries, set()
-        parts = {entry.drug: set(entry.drug.split("/")) for entry in entries.values()}
-        for name in names:
+        parts = {drug: set(words(drug)) for drug in {entry.drug for entry in entries.values()}}
+        for name in filter(spelling, names):
             entry = entries.get(spelling(name))
-            wanted = set((entry.drug if entry else name.strip().lower()).split("/"))
+            wanted = set(words(entry.drug if entry else name))
             if not (found := {drug for drug in parts if wanted <= parts[drug]}):
                 near = difflib.get_close_matches(name.lower(), parts, n=1, cutoff=0.8)
                 hint = f"; did you mean {near[0]!r}?" if near else "; add it to your own names."
@@ -121,19 +128,22 @@ class DrugFinder:
 def _as_mapping(names: Names) -> dict[str, str | None]:
     if isinstance(names, str | Path):
         return read_names(names)
+    if hasattr(names, "columns"):
+        raise MedIntakeError("names is a path, a list, or a dict of name and generic; not a table.")
     given = names if isinstance(names, Mapping) else dict.fromkeys(names)
-    if strays := [name for name in given if not any(map(str.isalpha, spelling(name)))]:
-        raise MedIntakeError(f"A drug's name needs a letter, and {strays[0]!r} has none.")
-    return {spelling(name): drug for name, drug in given.items()}
+    for name in given:
+        if not isinstance(name, str) or not any(map(str.isalpha, spelling(name))):
+            raise MedIntakeError(f"A drug's name is text with a letter in it, unlike {name!r}.")
+    return {spelling(name): drug if isinstance(drug, str) else None for name, drug in given.items()}
 
 
-def _context(post: str, mentions: Sequence[Mention], index: int, *, is_own: bool) -> str:
+def _context(post: str, mentions: Sequence[Mention], index: int, name: str) -> str:
     """The text around a mention, less the other mentions, which would answer for it."""
     doubt = mentions[index]
     first, last = max(doubt.start - _CONTEXT, 0), doubt.end + _CONTEXT
     context = post[first:last]
     for near in reversed(mentions[max(index - _CONTEXT, 0) : index + _CONTEXT]):
         if near.end > first and near.start < last:
-            word = "it" if near is not doubt else STAND_IN if is_own else near.text
+            word = name if near is doubt else "it"
             context = context[: max(near.start - first, 0)] + word + context[near.end - first :]
     return context

@@ -9,8 +9,8 @@ from .names import Entry, Kind
 from .screen import Screen
 from .words import fold, word_matches
 
-# What may stand between the words of one name. "Folic. Acid" is two things.
-_JOINS = re.compile(r"[\s#'’/+_\-‐‑–®™]{0,3}")
+# What may stand between the words of one name. "No sleep - meds" has no "sleep meds".
+_JOINS = re.compile(r"[®™]?(?:[^\S\r\n]{0,2}#?|['’/+_\-‐‑–])")
 _SHORTEST_WITH_PLURAL = 5
 
 

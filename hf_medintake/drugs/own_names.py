@@ -11,7 +11,7 @@ from ..data.reader import read_file
 from ..errors import MedIntakeError
 from .words import spelling
 
-_NAME_COLUMNS = ("name", "brand", "term", "drugname", "text")
+_NAME_COLUMNS = ("name", "brand", "brandname", "term", "drugname", "text")
 _DRUG_COLUMNS = ("drug", "generic", "genericname", "ingredient")
 _RRF_FIELDS = 18
 _SOURCE, _TERM_TYPE, _STRING, _SUPPRESSED = 11, 12, 14, 16
@@ -44,6 +44,10 @@ def _table(path: files.Source) -> Iterator[tuple[str | None, str | None]]:
                 "'name' and 'drug', or a .txt file with a name on each line."
             )
         written = as_strings(drugs if names is None else names).to_pylist()
+        if table.column_names == ["text"] and any(re.search("[,;\t]", w or "") for w in written):
+            raise MedIntakeError(
+                f"{path}: a list has one name on each line; a table needs the header name,drug."
+            )
         generics = None if names is None or drugs is None else as_strings(drugs).to_pylist()
         yield from zip(written, generics or [None] * len(written), strict=True)
 

@@ -1,10 +1,11 @@
 """A first look at a whole batch, which rules out most posts without a step of Python for each.
 
 A word's key is an integer made from its length and its first eight letters. A post passes if it has
-the key of a name, or of the last two words of a name, or a name's beginning inside a hashtag.
+the keys of a name's word, or of its longest pair of words, or a name's ending inside a hashtag.
 """
 
 from collections.abc import Collection, Iterable
+from itertools import pairwise
 
 import numpy as np
 import pyarrow as pa
@@ -18,7 +19,6 @@ _SLOT_BITS = 20
 _MULTIPLIER = np.uint64(0x9E3779B97F4A7C15)  # Fibonacci hashing
 _KEEP_BYTES = np.array([(1 << 8 * size) - 1 for size in range(9)], dtype=np.uint64)
 _WORDS_ONLY = bytes(byte * bytes([byte]).isalnum() for byte in range(256)).lower()
-_LINK_STARTS = [start.encode().translate(_WORDS_ONLY) for start in LINK_STARTS]
 _BLANK = string_array([" "], large=True)[0]
 _POSTS_AT_A_TIME = 2_048  # Their arrays fit the CPU's cache.
 
@@ -48,9 +48,9 @@ class Screen:
         plain = [name.split() for name in names if name.isascii()]
         self._has_other_letters = len(plain) < len(names)
         self._words = _KeySet(_keys_of([words[0] for words in plain if len(words) == 1]))
-        firsts, seconds = (_keys_of([w[i] for w in plain if len(w) > 1]) for i in (-2, -1))
-        self._pairs = _KeySet(_pair(firsts, seconds))
-        self._tags = _KeySet(_keys_of([name[:8] for name in tag_names]))
+        pairs = [max(pairwise(w), key=lambda pair: len("".join(pair))) for w in plain if w[1:]]
+        self._pairs = _KeySet(_pair(*(_keys_of([pair[i] for pair in pairs]) for i in (0, 1))))
+        self._tags = _KeySet(_keys_of([name[-8:] for name in tag_names]))
 
     def passing(self, posts: pa.Array) -> np.ndarray:
         """The positions of the posts, a `large_string` array, that may name a drug."""
@@ -65,12 +65,11 @@ class Screen:
         ends = np.frombuffer(posts.buffers()[1], np.int64, len(posts) + 1)[1:]
         raw = np.frombuffer(posts.buffers()[2], np.uint8, ends[-1])
 
-        letters = raw.tobytes().translate(_WORDS_ONLY)
-        for link in _LINK_STARTS:
-            letters = letters.replace(link, bytes(len(link)))
-        letters = b"\0" + letters + bytes(8)
+        letters = np.zeros(1 + len(raw) + 8, np.uint8)
+        letters[1:-8] = np.frombuffer(raw.tobytes().translate(_WORDS_ONLY), np.uint8)
         eight_bytes = np.ndarray(len(raw), "<u8", letters, offset=1, strides=1)
-        starts, sizes = _words(np.frombuffer(letters, np.uint8))
+        letters[1 + _link_starts(raw, eight_bytes)] = 0  # Frees the word that a link is glued to.
+        starts, sizes = _words(letters)
 
         keys = _keys(eight_bytes[starts], sizes)
         tags = np.flatnonzero(raw.take(starts - 1) == ord("#"))
@@ -84,6 +83,16 @@ class Screen:
         if self._has_other_letters:
             hits.append(np.flatnonzero(raw > 127))
         return np.unique(ends.searchsorted(np.concatenate(hits), "right"))
+
+
+def _link_starts(raw: np.ndarray, eight_bytes: np.ndarray) -> np.ndarray:
+    """Each way of starting a link ends in a slash, and slashes are few."""
+    slashes, found = np.flatnonzero(raw == ord("/")), []
+    for link in LINK_STARTS:
+        starts = slashes[slashes >= len(link) - 1] - (len(link) - 1)
+        opening = int.from_bytes(link[:8].encode().translate(_WORDS_ONLY), "little")
+        found.append(starts[eight_bytes[starts] & _KEEP_BYTES[len(link[:8])] == opening])
+    return np.concatenate(found)
 
 
 def _words(letters: np.ndarray) -> tuple[np.ndarray, np.ndarray]:

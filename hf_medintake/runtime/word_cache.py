@@ -55,7 +55,13 @@ class WordCache:
         self._rows_of_chunk: dict[bytes, bytes] = {}
         self._row_of_spelling: dict[bytes, int] = {}
         self._bytes = 0
-        self._vectors = self._vectors[: len(self._spellings)]  # Full, so the next word copies it.
+        self._move_vectors(len(self._spellings), len(self._spellings))
+
+    def _move_vectors(self, kept: int, needed: int) -> None:
+        """To a new array with room to spare, since other threads may be reading the old one."""
+        moved = np.zeros((needed * 3 // 2, self._vectors.shape[1]), dtype=np.float32)
+        moved[:kept] = self._vectors[:kept]
+        self._vectors = moved
 
     def encode(self, posts: Sequence[bytes]) -> EncodedPosts:
         chunked = [post.split() for post in posts]
@@ -100,9 +106,7 @@ class WordCache:
             first = len(self._spellings) + len(self._row_of_spelling)
             rows = range(first, first + len(new))
             if rows.stop > len(self._vectors):
-                grown = np.zeros((rows.stop * 3 // 2, self._vectors.shape[1]), dtype=np.float32)
-                grown[:first] = self._vectors[:first]
-                self._vectors = grown
+                self._move_vectors(first, rows.stop)
             width = self._spellings.shape[1]
             self._vectors[first : rows.stop] = self._encode_words(
                 np.full(len(new), self._unknown_id, dtype=np.int64),

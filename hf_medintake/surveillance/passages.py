@@ -7,10 +7,17 @@ from typing import NamedTuple
 
 from ..drugs import Mention
 
-# About a tweet with its links, which is what the models learnt from.
-PASSAGE_CHARACTERS = 320
+# The models learnt from tweets, and their false alarms add up over much more text than this.
+PASSAGE_CHARACTERS = 600
+_SENTENCES_BEFORE, _SENTENCES_AFTER = 1, 4  # A reaction is mostly told after the drug is named.
+_MARGIN = 120
 
-_QUOTED = re.compile(r"""\b(?:RT|Rt|rt|MT):? ?@\w.*|["“]@\w+:[^"”]*""", re.DOTALL)
+_QUOTED = re.compile(
+    r"""(?:\b[RMQ]T:? ?@\w|\A\W*(?i:rt)(?::| @\w)).*"""  # A retweet, to the end
+    r"""|(?<!\w)["“'‘]@\w+:(?:[^"”'’]|['’](?=\w))*+"""  # A tweet in quotation marks
+    r"""|(?m:^) *+(?:>|&gt;)(?![.!_<>&])[^\n]*""",  # A line that a reply on Reddit quotes
+    re.DOTALL,
+)
 _SENTENCE_END = re.compile(r"(?<![.!?…])[.!?…]++[\"'”’)]*+\s++|\n\s*+")
 _FIRST_PIECE, _LAST_SPACE = re.compile(r"\S*\s*"), re.compile(r".*\s", re.DOTALL)
 
@@ -50,12 +57,12 @@ def _spans(post: str, start: int, end: int, mentions: list[Mention]) -> Iterator
             return False
         return size + edges[sentence + 1] - edges[sentence] <= PASSAGE_CHARACTERS
 
-    reach = len(edges) if end - start <= PASSAGE_CHARACTERS else 1
     for mention, sentence in zip(mentions, sentences, strict=True):
         first, last = sentence, sentence + 1
-        for _ in range(reach):
-            last += can_add(last, mention.drug, edges[last] - edges[first])
+        for _ in range(_SENTENCES_BEFORE):
             first -= can_add(first - 1, mention.drug, edges[last] - edges[first])
+        for _ in range(_SENTENCES_AFTER):
+            last += can_add(last, mention.drug, edges[last] - edges[first])
         yield _narrowed(post, edges[first], edges[last], mention)
 
 
@@ -63,9 +70,8 @@ def _narrowed(post: str, start: int, end: int, mention: Mention) -> tuple[int, i
     """A sentence that runs on is cut, between words, to the stretch around the mention."""
     if end - start <= PASSAGE_CHARACTERS:
         return start, end
-    margin = PASSAGE_CHARACTERS // 3
-    if (cut := mention.start - margin) > start:
+    if (cut := mention.start - _MARGIN) > start:
         start = piece.end() if (piece := _FIRST_PIECE.match(post, cut, mention.start)) else cut
-    if (cut := mention.end + margin) < end:
+    if (cut := mention.end + _MARGIN) < end:
         end = space.end() if (space := _LAST_SPACE.match(post, mention.end, cut)) else mention.end
     return start, end

@@ -53,6 +53,8 @@ def scan_files(
 
 def _scanned(scanner: Scanner, file: Source, options: ReadOptions) -> Iterator[Scanned]:
     for posts in read_posts([file], options):
+        if {"mention", "drug", "p_adr"} <= set(posts.table.column_names):
+            raise MedIntakeError(f"{posts.source} is itself a scan; keep it apart from the posts.")
         yield scanner.scan_batch(posts, 0), len(posts)
 
 

@@ -43,7 +43,7 @@ _ROW = np.dtype(
         ("post", "i8"),  # Left for `without_copies` to fill in
     ]
 )
-_TWEET_ID = re.compile(r"\d{15,}")
+_TWEET_ID = re.compile(r"\d{15,}(?<!000)")  # A spreadsheet rounds long numbers.
 _CUT_SHORT = re.compile(r"…\s*(https?://\S+)?$")
 _OPENING_CHARACTERS = 20
 

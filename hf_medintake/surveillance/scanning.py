@@ -8,10 +8,10 @@ from typing import Any
 import numpy as np
 import pyarrow as pa
 
-from ..data import LABELS, Posts, ReadOptions, as_text_array
+from ..data import LABELS, Posts, as_text_array
 from ..data.arrays import number_array, string_array
 from ..data.digests import digest, identity
-from ..data.in_memory import batches_of
+from ..data.in_memory import batches_of, options_of
 from ..data.merge import concatenate
 from ..data.names import listing
 from ..drugs.finder import DrugFinder, Names
@@ -21,7 +21,6 @@ from ..runtime import Classifier
 from ..runtime.checkpoint import locate
 from .passages import Passage, passages
 
-_TRUE = {"true", "t", "1", "1.0", "yes"}
 _NON_INTAKE, _ADR = 2, 3  # Columns of the probabilities
 
 
@@ -58,7 +57,7 @@ class Scanner:
 
     def scan(self, posts: Any, **columns: str) -> pa.Table:
         """`posts` is strings, a table or a `Path`; `columns` are such as `text_column="body"`."""
-        return concatenate(list(self.scan_batches(batches_of(posts, ReadOptions(**columns)))))
+        return concatenate(list(self.scan_batches(batches_of(posts, options_of(columns)))))
 
     def scan_batches(self, batches: Iterable[Posts]) -> Iterator[pa.Table]:
         first_row = 0
@@ -98,10 +97,9 @@ class Scanner:
         return pa.table(list(columns.values()), names=list(columns))
 
     def _passages(self, posts: Posts) -> tuple[np.ndarray, list[Passage]]:
-        rows, found, flags = [], [], posts.retweet_flag
+        rows, found = [], []
         for row, text, mentions in self.finder.posts_with_drugs(as_text_array(posts.text)):
-            is_retweet = flags is not None and str(flags[row].as_py()).strip().lower() in _TRUE
-            for passage in passages(text, mentions, is_retweet=is_retweet):
+            for passage in passages(text, mentions, is_retweet=row in posts.retweets):
                 if self.finder.is_wanted(passage.mention):
                     rows.append(row)
                     found.append(passage)
@@ -141,12 +139,13 @@ def scan(
     names: Names | None = None,
     drugs: Iterable[str] | None = None,
     model: str | Path | None = None,
+    threads: int | None = None,
     **columns: str,
 ) -> pa.Table:
     """Who took what: a row for each post and drug. `posts` is strings, a table or a `Path`."""
-    if names is None and drugs is None and model is None:
+    if all(setting is None for setting in (names, drugs, model, threads)):
         return _default_scanner().scan(posts, **columns)
-    return Scanner(names=names, drugs=drugs, model=model).scan(posts, **columns)
+    return Scanner(names=names, drugs=drugs, model=model, threads=threads).scan(posts, **columns)
 
 
 @cache

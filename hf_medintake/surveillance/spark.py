@@ -6,8 +6,7 @@ from typing import TYPE_CHECKING, Any
 
 import pyarrow as pa
 
-from ..data import ReadOptions
-from ..data.in_memory import batches_of
+from ..data.in_memory import batches_of, options_of
 from ..errors import MedIntakeError
 from .scanning import Scanner
 
@@ -24,7 +23,7 @@ def scan_spark(posts: "DataFrame", scanner: Scanner | None = None, **columns: st
     except ImportError as error:
         raise MedIntakeError('this needs the "spark" extra: pip install ".[spark]"') from error
 
-    scanner, options = scanner or Scanner(threads=1), ReadOptions(**columns)
+    scanner, options = scanner or Scanner(threads=1), options_of(columns)
     spark = posts.sparkSession
     posts = _flattened(posts)
     names = posts.columns

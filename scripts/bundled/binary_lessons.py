@@ -5,7 +5,6 @@ from collections.abc import Sequence
 from pathlib import Path
 
 import numpy as np
-import pyarrow as pa
 from sklearn.feature_extraction.text import TfidfVectorizer
 from sklearn.linear_model import LogisticRegression
 from sklearn.pipeline import make_pipeline
@@ -63,8 +62,8 @@ def reaction_posts(corpora: Path, drugs: Drugs, split: Split) -> list[str]:
     return [pool[index] for index in order[:REACTION_POSTS]]
 
 
-def mention_lessons(corpora: Path, drugs: Drugs) -> list[Lesson]:
-    """Posts labelled by rule, since the corpus has few ordinary posts and few kinds of drug."""
+def mention_lessons(corpora: Path, drugs: Drugs) -> tuple[list[str], list[Lesson]]:
+    """Posts for the teacher, and lessons labelled by rule: the corpus has few ordinary posts."""
     chance, lexicon = random.Random(0), Lexicon(bundled_entries())
     labelled = labelled_posts(corpora, "drug_mention")
     timelines, searches = (
@@ -87,15 +86,11 @@ def mention_lessons(corpora: Path, drugs: Drugs) -> list[Lesson]:
     negatives = chance.sample(timelines, 10_000) + searches
     negatives += [misplace(text, chance.choice(short)) for text in chance.sample(timelines, 2_000)]
     negatives += [misplace(text, STAND_IN) for text in chance.sample(timelines, 4_000)]
-    positives = [text for text, _ in chance.sample(named, 10_000)]
     alone = chance.sample([(text, found[0]) for text, found in named if len(found) == 1], 2_000)
-    positives += [text[: m.start] + STAND_IN + text[m.end :] for text, m in alone]
-    return [certain(text, 0, 2) for text in negatives] + [certain(t, 1, 2) for t in positives]
-
-
-def gold_lessons(rows: pa.Table) -> list[Lesson]:
-    pairs = zip(rows["text"].to_pylist(), rows["label"].to_pylist(), strict=True)
-    return [certain(tidy(text), label, 2) for text, label in pairs]
+    positives = [text[: m.start] + STAND_IN + text[m.end :] for text, m in alone]
+    by_rule = [certain(text, 0, 2) for text in negatives] + [certain(t, 1, 2) for t in positives]
+    others = [text for text, found in matches if all(mention.is_doubtful for mention in found)]
+    return [text for text, _ in chance.sample(named, 10_000)] + others[:6_000], by_rule
 
 
 def labelled_posts(corpora: Path, task: str) -> np.ndarray:

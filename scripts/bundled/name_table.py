@@ -16,14 +16,11 @@ from hf_medintake.drugs.words import spelling, words
 
 from .catalogue import catalogue
 from .corpora import SOURCES, rows
+from .generics import standard, without_route
 from .misspellings import nearest, slips
 
 _FORMS = ("med", "medicine", "medication", "pill", "tablet", "drug")
-_ROUTE = re.compile(
-    r" \(.*|,? (injection|topical|ophthalmic|otic|rectal|vaginal|transdermal|buccal|sublingual"
-    r"|(oral |nasal )?(inhalation|spray)|patch|implant|acetate|hydrochloride)\b.*"
-)
-_FEWEST_POSTS_IF_WELL_KNOWN = 12
+_FEWEST_POSTS_IF_ATTESTED, _FEWEST_POSTS_IF_WELL_KNOWN = 5, 12
 
 
 class Row(NamedTuple):
@@ -47,12 +44,14 @@ def name_table(corpora: Path) -> list[Row]:
     table = {row.name: row for row in _supplement()}
     # Our name for a drug replaces the catalogue's: "antibiotic" for "anti-bacterial agents".
     renamed = {catalogue()[r.drug][0]: r.drug for r in table.values() if r.drug in catalogue()}
-    for row in _catalogue(annotated, renamed):
+    attested = {word for word, count in uses.items() if count >= _FEWEST_POSTS_IF_ATTESTED}
+    for row in _catalogue(annotated, attested, renamed):
         _add(table, row)
     well_known = {
         name: row.drug
         for name, row in table.items()
-        if row.kind == Kind.PLAIN and name.isalpha() and uses[name] >= _FEWEST_POSTS_IF_WELL_KNOWN
+        if row.kind == Kind.PLAIN and row.drug != "-"
+        if name.isalpha() and uses[name] >= _FEWEST_POSTS_IF_WELL_KNOWN
     }
     users = {name.lower() for name in re.findall(r"@(\w+)", " ".join(written))}
     for row in (*_mined(labelled, annotated, table, well_known), *_misspelt(well_known, uses)):
@@ -66,7 +65,14 @@ def name_table(corpora: Path) -> list[Row]:
             table[name] = table[name]._replace(kind=Kind.DISTINCTIVE)
     for name in _often_no_drug(labelled) & table.keys():
         table[name] = table[name]._replace(kind=Kind.DOUBTFUL)
-    return sorted(table.values())
+    return _standardised([row for row in table.values() if row.drug != "-"])
+
+
+def _standardised(table: list[Row]) -> list[Row]:
+    for _ in range(3):  # A generic's own entry may lead on to another.
+        drugs = {row.name: row.drug for row in table}
+        table = [row._replace(drug=standard(row.drug, drugs)) for row in table]
+    return sorted(table)
 
 
 def _add(table: dict[str, Row], row: Row) -> None:
@@ -91,28 +97,37 @@ def _supplement() -> Iterator[Row]:
             drug, others = line.split(":")
             for name, form in product([drug, *others.split(",")], _FORMS):
                 kind = Kind.DOUBTFUL if name.endswith("?") else Kind.PLAIN
-                if name and "/" not in name:
+                if name.strip("-") and "/" not in name:
                     yield Row(spelling(name.replace("*", form)), drug, kind, "supplement")
 
 
-def _catalogue(annotated: Counter, renamed: dict[str, str]) -> Iterator[Row]:
+def _catalogue(annotated: Counter, attested: set[str], renamed: dict[str, str]) -> Iterator[Row]:
     """The catalogue also has foods, proteins, pesticides, and brands that are people's names."""
-    for written, (generic, facts) in sorted(catalogue().items()):
+    names = {g: (g, facts) for g, facts in catalogue().values() if g.isalpha()} | catalogue()
+    for written, (generic, facts) in sorted(names.items()):
         if not re.fullmatch(r"[a-z]+([ -][a-z0-9]+){0,2}", written):
             continue
-        name, drug = spelling(written), renamed.get(generic) or _ROUTE.sub("", generic)
-        commonness = min((zipf(w) for w in name.split() if len(w) > 2 and w.isalpha()), default=9)
         is_medicine = bool({"medline_plus_id", "nhs_url", "wikipedia_url"} & facts.keys())
-        is_rare = len(name) > 5 and commonness < (3.1 if name == drug else 2 + len(name) / 30)
-        is_uncommon = len(name) > 3 and commonness < (3.5 if name == drug else 2.6)
-        is_obscure = "drugbank_id" in facts and name.isalpha() and len(name) > 6 and commonness < 2
-        drug = re.sub(r",? and |, ", "/", drug) if " and " in drug and is_medicine else drug
-        if is_medicine and is_rare:
+        name = spelling(written)
+        drug = renamed.get(generic) or without_route(generic, is_medicine=is_medicine)
+        commonness = min((zipf(w) for w in name.split() if len(w) > 2 and w.isalpha()), default=9)
+        # How common a word may be and still be a sure name, and a doubtful one.
+        if not is_medicine:
+            is_chemical = "drugbank_id" in facts and name.isalpha() and len(name) > 6
+            sure, doubtful = 0.0, 2 * is_chemical
+        elif name == drug:
+            sure, doubtful = 3.1 * (not name.endswith(" oil")), 3.5
+        elif name in attested:
+            sure, doubtful = 2.6, 2.6
+        else:
+            sure, doubtful = 1.6, (2.6 if len(name) > 6 else 1.5)
+
+        if len(name) > 5 and commonness < sure:
             yield Row(name, drug, Kind.PLAIN, "catalogue")
         elif annotated[name] > (commonness > 3.5):
             source = "catalogue" if commonness < 3.5 else "mined"
             yield Row(name, drug, Kind.PLAIN if annotated[name] > 1 else Kind.DOUBTFUL, source)
-        elif is_uncommon if is_medicine else is_obscure:
+        elif len(name) > 3 and commonness < doubtful:
             yield Row(name, drug, Kind.DOUBTFUL, "catalogue")
 
 

@@ -66,6 +66,21 @@ def test_a_scan_resumes_with_what_is_unchanged(medintake, timelines, scanned_use
     assert output.read_bytes() == resumed
 
 
+def test_an_archive_and_an_account_with_no_posts(medintake, tmp_path):
+    archive = 'window.YTD.tweets.part0 = [{"tweet": {"id_str": "7", "full_text": "took advil"}}]'
+    (tmp_path / "tweets.js").write_text(archive)
+    (tmp_path / "none.json").write_text('{"meta": {"result_count": 0}}')
+    printed = medintake(
+        "scan", tmp_path / "none.json", tmp_path / "tweets.js", "--drugs=advil", "--drugs=xanax"
+    )
+    assert json.loads(printed).items() >= {"row": 0, "id": "7", "label": "intake"}.items()
+
+
+def test_an_earlier_scan_is_not_taken_for_posts(medintake, timelines):
+    medintake("scan", timelines, "--output", timelines / "scan.csv")
+    assert "itself a scan" in medintake("scan", timelines, fails=True)
+
+
 def test_the_output_replaces_no_input(medintake, timelines, write_csv, tmp_path):
     names = write_csv(tmp_path / "names.csv", [("zorblax",)], header=("name",))
     for output in (timelines / "a.csv", names):

@@ -34,6 +34,7 @@ def found(finder, post):
         ("ow #needtylenol", "tylenol", "acetaminophen"),
         ("took ibuprofin", "ibuprofin", "ibuprofen"),
         ("popped two xannies", "xannies", "alprazolam"),
+        ("took Plan B yesterday and I feel sick", "Plan B", "levonorgestrel"),
         ("aspirin81mg daily", "aspirin", "aspirin"),
         ("out of Xanaxhttps://example.org/a", "Xanax", "alprazolam"),
         ("forgot to take my vitamins this morning", "vitamins", "vitamin"),
@@ -53,6 +54,8 @@ def test_a_mention_has_its_place_and_generic_name(finder, post, text, drug):
         "#ambientmusic #badvillain",
         "@advil https://example.org/xanax u/tylenol",
         "a birth. Control it",
+        "cannot sleep - meds not working, so cold\nmed school",
+        "just drank a Sunkist with Arvin",
         "",
         None,
     ],
@@ -73,6 +76,36 @@ def test_drugs_keeps_brands_and_combinations():
     ]
     with pytest.raises(MedIntakeError, match="did you mean 'ibuprofen'"):
         DrugFinder(drugs=["ibuprofenium"])
+
+
+def test_drugs_keeps_the_kinds_of_a_drug():
+    assert len(found(DrugFinder(drugs=["insulin", ""]), "Lantus, Humalog and advil")) == 2
+
+
+def test_a_drug_has_one_name():
+    entries = bundled_entries()
+    for drug in {entry.drug for entry in entries.values()}:
+        parts = drug.split("/")
+        assert parts == sorted(entries[part].drug if part in entries else part for part in parts)
+
+
+@pytest.mark.parametrize(
+    "names",
+    [
+        "levothyroxine Synthroid thyroxine",
+        "cephalexin Keflex cefalexin",
+        "isotretinoin Accutane Roaccutane",
+        "albuterol Ventolin salbutamol",
+        "enoxaparin Lovenox Clexane",
+        "sertraline Zoloft Lustral",
+        "semaglutide Ozempic Wegovy",
+        "atorvastatin Lipitor",
+        "estradiol",
+    ],
+)
+def test_common_drugs_are_found_under_one_name(finder, names):
+    mentions = [found(finder, f"I took my {name} this morning") for name in names.split()]
+    assert mentions == [[(name, names.split()[0])] for name in names.split()]
 
 
 def test_own_names_join_the_bundled_ones():

@@ -48,6 +48,7 @@ def test_rxnorm_gives_brands_their_ingredients_and_no_ordinary_words(tmp_path):
     [
         ("a.txt", "", "no drug name"),
         ("a.csv", "x,y\n1,2\n", "no column 'name'"),
+        ("a.txt", "zorblax,zorbine\n", "needs the header"),
         ("RXNREL.RRF", "1|2|3|\n", "RXNCONSO"),
     ],
 )

@@ -8,7 +8,8 @@ from hypothesis import strategies as st
 from hf_medintake.surveillance.summary import summarize
 from tests.surveillance.made_up_scans import cells, post, scan_of
 
-TWEET, OTHER_TWEET = str(10**17), str(10**17 + 1)
+TWEET, OTHER_TWEET = str(10**17 + 1), str(10**17 + 2)
+ROUNDED = str(10**17)
 WHOLE = "Long day at the allotment, so I took two advil and went to bed"
 CUT = "Long day at the allotment, so I took two advil and… https://t.co/x"
 ALIKE = "Long day at the allotment, so I took one advil"
@@ -24,8 +25,10 @@ SAME = {
     "numbered twice": [("1", "ada", NOON, WHOLE), ("2", "ada", NOON, WHOLE)],
     "no id, cut short": [(None, "ada", NOON, CUT), (None, "ada", NOON, WHOLE)],
     "with an id and without": [(TWEET, "ada", NOON, WHOLE), (None, "ada", "1714564800", WHOLE)],
+    "rounded by Excel": [(TWEET, "ada", NOON, WHOLE), (ROUNDED, "ada", NOON, WHOLE)],
 }
 DIFFERENT = {
+    "rounded to one id": [(ROUNDED, "ada", NOON, WHOLE), (ROUNDED, "bo", EVENING, ALIKE)],
     "row numbers collide": [("1", None, None, WHOLE), ("1", None, None, ALIKE)],
     "and on one day": [("1", "ada", DAY, WHOLE), ("1", "ada", DAY, ALIKE)],
     "two users": [(None, "ada", NOON, WHOLE), (None, "bo", NOON, WHOLE)],

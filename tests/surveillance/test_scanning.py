@@ -79,7 +79,58 @@ def test_a_retweet_is_not_its_senders_intake():
         assert (label, p_intake, p_adr) == ("non_intake", 0, 0) if retweet else label == "intake"
 
 
-PIECES = ["advil ", "xanax", ". ", "\n", "RT @a: ", "“@b: ", "” ", "so " * 70, "x" * 400, "😀"]
+@pytest.mark.parametrize(
+    "post",
+    [
+        {"text": "&gt; I took two advil\n\nThat is awful"},
+        {"text": "'@a: I've just taken two advil' same"},
+        {"text": "RT: took two advil"},
+        {"text": "took two advil", "referenced_tweets": [{"type": "retweeted", "id": "12"}]},
+        {"text": "took two advil", "retweeted_status_id": "12"},
+        {"text": "took two advil", "tweet_type": "Retweet"},
+    ],
+)
+def test_other_ways_of_passing_words_on(post):
+    assert scan([post])["retweet"].to_pylist() == [True]
+
+
+@pytest.mark.parametrize(
+    "post",
+    [
+        {"text": "> get well\n\nI took two advil"},
+        {"text": ">.< took two advil"},
+        {"text": "thanks for the rt @a, just took two advil"},
+        {"text": "took two advil", "retweet": 1},
+        {"text": "took two advil", "referenced_tweets": [{"type": "quoted", "id": "12"}]},
+    ],
+)
+def test_own_words_are_no_retweet(post):
+    assert scan([post])["retweet"].to_pylist() == [False]
+
+
+def test_a_reaction_some_sentences_later_is_found():
+    post = f"{FILLER}Started sertraline. It is a small tablet. It makes me so dizzy and nauseous."
+    assert scan([post])["p_adr"][0].as_py() > 0.5
+
+
+def test_a_frame_with_a_mixed_column_and_the_time_in_two():
+    columns = {"text": POSTS, "likes": [1, "1.2K", 3, 4], "date": "2024-01-15", "time": "10:30"}
+    assert cells(scan(pd.DataFrame(columns)), "row", "time")[0] == (1, "2024-01-15 10:30")
+
+
+PIECES = [
+    "advil ",
+    "xanax",
+    ". ",
+    "\n",
+    "RT @a: ",
+    "“@b: ",
+    "” ",
+    "so " * 120,
+    "> ",
+    "x" * 700,
+    "😀",
+]
 
 
 @given(st.lists(st.sampled_from(PIECES), max_size=12).map("".join))

@@ -1,0 +1,1 @@
+../../model/encoders_medintake.py

@@ -1,0 +1,1 @@
+../../model/layers_medintake.py

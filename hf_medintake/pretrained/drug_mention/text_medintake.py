@@ -1,0 +1,1 @@
+../../model/text_medintake.py

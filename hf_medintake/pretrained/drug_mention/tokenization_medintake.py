@@ -1,0 +1,1 @@
+../../model/tokenization_medintake.py

@@ -1,0 +1,1 @@
+../../model/words_medintake.py
