@@ -5,7 +5,8 @@ from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
-from bundled.binary_lessons import Renamed, mention_lessons, reaction_posts
+import pyarrow as pa
+from bundled.binary_lessons import Renamed, mention_lessons, reaction_posts, with_complaints
 from bundled.drugs import Drugs
 from transformers import set_seed
 
@@ -25,9 +26,9 @@ from hf_medintake.training.teacher import TEACHER, tune_teacher
 LABELS = {"drug_mention": ("no_drug", "drug"), "adr": ("no_adr", "adr")}
 RECIPES = {
     "drug_mention": Recipe(epochs=3, batch_size=64, learning_rate=1.5e-3),
-    "adr": Recipe(epochs=6, batch_size=128, learning_rate=4e-3, weight_decay=0.05),
+    "adr": Recipe(epochs=4, batch_size=128, learning_rate=3e-3, weight_decay=0.05),
 }
-DROPOUT = {"drug_mention": {"dropout": 0.35, "word_dropout": 0.15}, "adr": {}}
+DROPOUT = {"dropout": 0.35, "word_dropout": 0.15}
 
 
 def split_of(corpora: Path, task: str) -> Split:
@@ -63,7 +64,7 @@ def adr_lessons(corpora: Path, drugs: Drugs, split: Split, work: Path) -> list[L
         train=split.train.filter(is_kept | (split.train["label"].to_numpy() == 1))
     )
     gold, taught = from_teacher("adr", fewer, reaction_posts(corpora, drugs, split), work)
-    return 2 * gold + taught
+    return 2 * gold + with_complaints(corpora, taught)
 
 
 def rebuild(task: str, corpora: Path, work: Path) -> None:
@@ -72,7 +73,7 @@ def rebuild(task: str, corpora: Path, work: Path) -> None:
     taught = Renamed(lessons(corpora, drugs, split, work), drugs)
     set_seed(RECIPES[task].seed)
     model, tokenizer = start.build([], LABELS[task])
-    model.config.update({"from_bundled_model": task, **DROPOUT[task]})
+    model.config.update({"from_bundled_model": task, **DROPOUT})
     weights, model = model.state_dict(), type(model)(model.config)  # Layers read dropout once.
     model.load_state_dict(weights)
     teach(
@@ -91,14 +92,16 @@ def rebuild(task: str, corpora: Path, work: Path) -> None:
         }
         model.save_pretrained(partial, state_dict=halves)
         save_seen(partial, np.union1d(start.seen, fingerprints_of(split.train)))
-        if task == "adr":  # A report corrects its rates with these errors.
-            probabilities = Classifier.from_pretrained(partial).predict_proba(
-                split.validation["text"]
-            )
-            counts = confusion_matrix(
-                probabilities.argmax(1), split.validation["label"], LABELS[task]
-            )
-            ErrorRates(LABELS[task], counts).write(partial)
+        if task == "adr":
+            errors_on_intake(partial, split.validation).write(partial)
+
+
+def errors_on_intake(model: Path, rows: pa.Table) -> ErrorRates:
+    """A report counts reactions in posts labelled intake, and false alarms are commonest there."""
+    labels = Classifier.from_pretrained().predict(rows["text"])
+    rows = rows.filter([label == "intake" for label in labels])
+    predictions = Classifier.from_pretrained(model).predict_proba(rows["text"]).argmax(axis=1)
+    return ErrorRates(LABELS["adr"], confusion_matrix(predictions, rows["label"], LABELS["adr"]))
 
 
 def main() -> None:

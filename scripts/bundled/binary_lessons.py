@@ -1,6 +1,7 @@
 """The lessons of the drug-mention and adverse-reaction models."""
 
 import random
+import re
 from collections.abc import Sequence
 from pathlib import Path
 
@@ -24,6 +25,14 @@ from .lessons import ordinary_posts
 
 REACTION_POSTS = 16_000
 _RENAMED_SHARE = 0.35
+_REMEDIES = {"acetaminophen", "aspirin", "calcium carbonate", "ibuprofen", "naproxen", "painkiller"}
+# Any sign that a post lays something at a drug's door.
+_BLAME = re.compile(
+    r"\b(?:(?:mak|giv|caus|leav)(?:e|es|ed|ing)|made|gave|left|(?:ha[sdv]e?|got|keeps?) me|effects?"
+    r"|allergic|react\w*|blame\w*|because of|from|knock\w*|drows\w+|sleepy|high|loopy|liver|stomach"
+    r"|withdraw\w*|addict\w*|overdos\w+|too (?:much|many))\b",
+    re.IGNORECASE,
+)
 
 
 class Renamed(Sequence[Lesson]):
@@ -60,6 +69,24 @@ def reaction_posts(corpora: Path, drugs: Drugs, split: Split) -> list[str]:
     ).fit(split.train["text"].to_pylist(), split.train["label"].to_pylist())
     order = np.argsort(-model.decision_function(pool), kind="stable")
     return [pool[index] for index in order[:REACTION_POSTS]]
+
+
+def with_complaints(corpora: Path, taught: list[Lesson]) -> list[Lesson]:
+    """Teach that the headache which an everyday remedy was taken for is no reaction to it.
+
+    The corpus has few such posts, so the teacher calls many of them reactions.
+    """
+    lexicon, no_reaction = Lexicon(bundled_entries()), certain("", 0, 2).probabilities
+
+    def is_complaint(text: str) -> bool:
+        named = {mention.drug for mention in lexicon.match(text)}
+        return bool(named) and named <= _REMEDIES and not _BLAME.search(text)
+
+    posts = new_to(labelled_posts(corpora, "adr"), _intake_posts(corpora))
+    return [
+        *(x._replace(probabilities=no_reaction) if is_complaint(x.text) else x for x in taught),
+        *(Lesson(text, no_reaction) for text in posts if is_complaint(text)),
+    ]
 
 
 def mention_lessons(corpora: Path, drugs: Drugs) -> tuple[list[str], list[Lesson]]:

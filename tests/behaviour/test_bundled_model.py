@@ -75,6 +75,11 @@ def test_class_1_is_positive_in_float32_through_both_interfaces(task, negative, 
     ]
 
 
+def test_the_complaint_is_not_the_reaction():
+    posts = ["took two advil for this awful headache", "the advil I took made me so nauseous"]
+    assert Classifier.from_pretrained(pretrained_path("adr")).predict(posts) == ["no_adr", "adr"]
+
+
 def test_all_three_have_cards_and_fit_in_30_mb():
     files = [file for task in TASKS for file in Path(pretrained_path(task)).iterdir()]
     assert sum(file.stat().st_size for file in files) < 30e6
