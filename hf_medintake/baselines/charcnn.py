@@ -13,7 +13,7 @@ from .trial import Predictor, Trial
 from .words import FIRST_WORD, Vocabulary
 
 # It starts slowly, so it keeps the learning rate and patience of Xiong et al.
-_RECIPE = replace(PAPER, epochs=30, half_precision=True)
+_RECIPE = replace(PAPER, epochs=20, half_precision=True)
 # Any other character, a space too, is all zeros.
 _ALPHABET = Vocabulary(list(string.ascii_lowercase + string.digits + string.punctuation))
 _WIDTHS_AND_POOLS = ((7, 3), (7, 3), (3, 1), (3, 1), (3, 1), (3, 3))

@@ -27,9 +27,8 @@ def _draw(trial: Trial, words: EmbeddedWords) -> Predictor:
     widths = random.choice([range(1, 6), range(2, 7)])
     filters, dense = random.randint(100, 200), random.randint(100, 200)
     dropout = random.uniform(0.1, 0.3)
-    recipe = replace(
-        CNN_RECIPE, batch_size=random.randint(50, 150), learning_rate=random.choice([1e-4, 1e-3])
-    )
+    batch_size, learning_rate = random.randint(50, 150), random.choice([1e-4, 1e-3])
+    recipe = replace(CNN_RECIPE, epochs=15, batch_size=batch_size, learning_rate=learning_rate)
     members = []
     splits = folds(trial.split.train, _FOLDS, seen=NOTHING_SEEN, seed=trial.seed)
     for member, split in zip(reseeded(trial, _FOLDS), splits, strict=True):

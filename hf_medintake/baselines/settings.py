@@ -24,7 +24,7 @@ class Settings:
     infynlp_tried: int = _option("configurations that infynlp tries, on five folds each", 3)
     infynlp_kept: int = _option("how many of the best infynlp averages", 2)
     uknlp_members: int = _option("networks that uknlp averages", 3)
-    tiered_ensembles: int = _option("ensembles of five that vote in tiered-cnn", 3)
+    tiered_ensembles: int = _option("ensembles of five that vote in tiered-cnn", 1)
     rcnn_size: int = _option("width of each direction of rcnn", 256)
     rcnn_char_size: int = _option("width of each direction of rcnn-char", 64)
     rcnn_char_ngram: int = _option("characters in a step of rcnn-char", 3)
