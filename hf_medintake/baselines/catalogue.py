@@ -81,7 +81,7 @@ def choose(names: Sequence[str] | None) -> list[Entry]:
 def _entry(name: str) -> Entry:
     if name in SYSTEMS:
         return SYSTEMS[name]
-    if "/" in name or Path(name).is_dir():
+    if "/" in name or (name and Path(name).is_dir()):
         return Entry(name, "encoder.encoder", RECIPE_SETTINGS, "A fine-tuned encoder")
     near = get_close_matches(name.lower(), SYSTEMS, n=1)
     hint = f"did you mean {near[0]}?" if near else "see --list, or name an encoder as OWNER/NAME"

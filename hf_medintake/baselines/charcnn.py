@@ -39,7 +39,7 @@ class CharCNN(Network):
         # With PyTorch's own smaller weights, no signal gets through the nine layers.
         for layer in self.layers:
             if isinstance(layer, nn.Conv1d | nn.Linear):
-                nn.init.kaiming_normal_(layer.weight)
+                nn.init.xavier_uniform_(layer.weight)
                 nn.init.zeros_(layer.bias)  # type: ignore[arg-type]
 
     def logits(self, ids: Tensor) -> Tensor:

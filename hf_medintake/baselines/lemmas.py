@@ -46,6 +46,10 @@ def preprocess(text: str) -> str:
     return " ".join(text.split())
 
 
+def tokenise(texts: Iterable[str], language: Language) -> list[list[str]]:
+    return [[token.lower_ for token in language.make_doc(preprocess(text))] for text in texts]
+
+
 def lemmatise(texts: Iterable[str], language: Language) -> list[list[str]]:
     documents = language.pipe(map(preprocess, texts))
     return [[token.lemma_.lower() for token in document] for document in documents]

@@ -6,7 +6,7 @@ from torch import Tensor, nn
 
 from .embedded import EmbeddedWords, Embedding
 from .layers import mean_over_words
-from .lemmas import lemmatise
+from .lemmas import tokenise
 from .neural import RECIPE, Network, train_network
 from .trial import Predictor, Trial
 
@@ -22,5 +22,6 @@ class Shallow(Network):
 
 
 def shallow(trial: Trial) -> Predictor:
-    words = EmbeddedWords(trial, partial(lemmatise, language=trial.resources.spacy))
+    # Not lemmas: "took" and "take" tell different stories.
+    words = EmbeddedWords(trial, partial(tokenise, language=trial.resources.spacy))
     return train_network(trial, Shallow(trial, words), words.encode, RECIPE)

@@ -7,7 +7,7 @@ import torch
 
 from hf_medintake.baselines.ensembles import average, reseeded, vote
 from hf_medintake.baselines.layers import PooledConvolutions
-from hf_medintake.baselines.lemmas import lemmatise, load_spacy, preprocess
+from hf_medintake.baselines.lemmas import lemmatise, load_spacy, preprocess, tokenise
 from hf_medintake.baselines.nrc import gapped_ngrams, mark_negation
 from hf_medintake.baselines.rcnn import mark_drugs
 from hf_medintake.baselines.terms import correct
@@ -33,6 +33,7 @@ def test_preprocessing(text, expected):
 def test_lemmas_come_from_a_table_or_a_named_model(tmp_path):
     table = load_spacy(None, default="no_such_model")
     assert lemmatise(["@Someone took pills"], table) == [["@user", "take", "pill"]]
+    assert tokenise(["Took pills"], table) == [["took", "pills"]]
     spacy.blank("en").to_disk(tmp_path)
     with pytest.raises(MedIntakeError, match="no lemmatizer"):
         load_spacy(str(tmp_path), default="no_such_model")

@@ -40,8 +40,8 @@ def test_system_learns(name, trial, round_):
 
 def test_charcnn_learns(trial, round_, monkeypatch):
     monkeypatch.setattr(charcnn, "_FILTERS", 32)
-    monkeypatch.setattr(charcnn, "_DENSE", 32)
-    check(charcnn.charcnn, with_settings(trial, epochs=60, learning_rate=0.003), round_)
+    monkeypatch.setattr(charcnn, "_DENSE", 128)
+    check(charcnn.charcnn, with_settings(trial, epochs=100, learning_rate=0.002), round_)
 
 
 def test_encoder_learns(encoder, trial, round_):

@@ -121,6 +121,7 @@ def test_labels_stay_text_in_markdown(compare, rows, write_csv, tmp_path):
     ("options", "message"),
     [
         (["--systems", "nb,uzh-logrg"], "did you mean uzh-logreg?"),
+        (["--systems", "nb,"], "no system ''"),
         (["--systems", "nb,owner/missing"], "cannot be loaded"),
         (["--systems", f"nb,{pretrained_path()}"], "this package's models"),
         (["--systems", "nb,full", "--vectors", "missing.vec"], "no word-vector file"),
