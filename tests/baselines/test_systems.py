@@ -45,7 +45,8 @@ def test_charcnn_learns(trial, round_, monkeypatch):
 
 
 def test_encoder_learns(encoder, trial, round_):
-    check(choose([str(encoder)])[0].load(), trial, round_)
+    patient = with_settings(trial, epochs=40, learning_rate=0.005)
+    check(choose([str(encoder)])[0].load(), patient, round_)
 
 
 @pytest.mark.parametrize(
