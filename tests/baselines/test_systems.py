@@ -1,12 +1,13 @@
 """Every system, on the model-written posts of `rows`."""
 
+import shutil
 from dataclasses import replace
 from unittest.mock import Mock
 
 import numpy as np
 import pytest
 import torch
-from transformers import set_seed
+from transformers import BertConfig, BertModel, set_seed
 
 from hf_medintake.baselines import charcnn, infynlp, xiong
 from hf_medintake.baselines.catalogue import SYSTEMS, choose
@@ -44,9 +45,13 @@ def test_charcnn_learns(trial, round_, monkeypatch):
     check(charcnn.charcnn, with_settings(trial, epochs=100, learning_rate=0.002), round_)
 
 
-def test_encoder_learns(encoder, trial, round_):
+def test_encoder_learns(encoder, trial, round_, tmp_path):
+    # The fixture's weights are unseeded, and too narrow to learn from every draw.
+    set_seed(0)
+    folder = shutil.copytree(encoder, tmp_path / "wider")
+    BertModel(BertConfig.from_pretrained(encoder, hidden_size=64)).save_pretrained(folder)
     patient = with_settings(trial, epochs=40, learning_rate=0.005)
-    check(choose([str(encoder)])[0].load(), patient, round_)
+    check(choose([str(folder)])[0].load(), patient, round_)
 
 
 @pytest.mark.parametrize(
