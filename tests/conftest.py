@@ -4,6 +4,8 @@ import os
 
 # Before the libraries are imported: no test may reach the network.
 os.environ["HF_HUB_OFFLINE"] = "1"
+# The models here are tiny, so more threads would only wait for each other.
+os.environ["OMP_NUM_THREADS"] = "1"
 
 import csv
 import shutil
@@ -111,6 +113,7 @@ def encoder(tmp_path_factory, rows):
     BertTokenizer({token: index for index, token in enumerate(tokens)}).save_pretrained(folder)
     sizes = {"hidden_size": 16, "intermediate_size": 16, "num_attention_heads": 2}
     config = BertConfig(vocab_size=len(tokens), num_hidden_layers=1, initializer_range=0.2, **sizes)
+    torch.manual_seed(0)
     BertModel(config).save_pretrained(folder)
     return folder
 

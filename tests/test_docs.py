@@ -33,6 +33,7 @@ def users_files(tmp_path_factory, rows, write_csv, encoder):
     folder = tmp_path_factory.mktemp("examples")
     for name in ("posts", "my-labelled-posts", "more-labelled-posts", "timelines/a", "timelines/b"):
         write_csv(folder / f"{name}.csv", rows)
+    write_csv(folder / "mentions.csv", [(text, int("advil" in text)) for text, _ in rows])
     write_csv(folder / "my-names.csv", [("zorblax",)], header=("name",))
     for name in ("drug-posts", "timelines"):
         (folder / f"{name}.jsonl").write_text('{"text": "the bus is late"}')

@@ -8,8 +8,8 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from ..data import Labelled
+from ..data.digests import digest, identity
 from ..metric.scores import positive_ids
-from ..training.workspace import digest, identity
 from .catalogue import Entry
 from .outcomes import Outcome
 from .resources import Resources, check_encoder

@@ -7,10 +7,10 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from .. import drugs
+from ..data.digests import digest, identity
 from ..errors import MedIntakeError
 from ..model import MedIntakeConfig
 from ..training.vectors import encoder_config, is_vector_file, read_vector_file
-from ..training.workspace import digest, identity
 from .settings import Settings
 
 if TYPE_CHECKING:

@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 from transformers import set_seed
 
+from ..data.digests import identity
 from ..data.seen import fingerprints
 from ..errors import MedIntakeError
 from ..metric.scores import positive_ids, score
@@ -17,7 +18,6 @@ from .run import Run
 from .splits import fingerprints_of
 from .student import certain, lessons_from, teach
 from .teacher import TEACHER, is_tuned, tune_teacher
-from .workspace import identity
 
 # A longer post is taught in pieces, so that the teacher reads all that the student does.
 _LONGEST_PIECE = 600

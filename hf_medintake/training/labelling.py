@@ -12,11 +12,12 @@ from tokenizers import Encoding
 from torch import Tensor, nn
 from transformers import AutoModelForSequenceClassification, AutoTokenizer, BatchEncoding, Trainer
 
+from ..data.digests import digest
 from ..model import MedIntakeTokenizer
 from .recipe import arguments, has_fast_bfloat16, labels_of
 from .teacher import tidy, tokenize_tidied
 from .vectors import principal_axes
-from .workspace import digest, write_folder
+from .workspace import write_folder
 
 STATE_SIZE = 128
 _POSTS_IN_A_SHARD = 2_000

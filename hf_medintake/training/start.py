@@ -8,6 +8,7 @@ from typing import Any
 
 import numpy as np
 
+from ..data.digests import identity
 from ..data.seen import is_on_record, load_seen
 from ..errors import MedIntakeError
 from ..model import MedIntakeForSequenceClassification, MedIntakeTokenizer
@@ -15,7 +16,6 @@ from ..runtime.checkpoint import Checkpoint, locate
 from .recipe import FINE_TUNE, PAPER
 from .splits import NOTHING_SEEN
 from .vectors import encoder_vectors, file_vectors, is_vector_file, set_word_vectors
-from .workspace import identity
 
 Model = MedIntakeForSequenceClassification
 

@@ -8,7 +8,7 @@ import torch
 from accelerate import PartialState
 
 from ..data import atomic_folder
-from ..data.digests import digest, identity  # noqa: F401
+from ..data.digests import digest
 from ..errors import MedIntakeError
 
 

@@ -6,7 +6,6 @@ from hf_medintake.baselines.rounds import choose_rounds
 from hf_medintake.baselines.settings import Settings
 from hf_medintake.baselines.trial import Trial
 from hf_medintake.data import read_labelled
-from tests.training.conftest import encoder  # noqa: F401 (a fixture)
 
 
 @pytest.fixture(scope="session")

@@ -2,20 +2,7 @@ import json
 
 import pytest
 from safetensors.torch import load_file
-from transformers import BertConfig, BertModel, BertTokenizer, Trainer
-
-
-@pytest.fixture(scope="session")
-def encoder(tmp_path_factory, rows):
-    """A tiny untrained BERT, standing in for a Hub encoder."""
-    folder = tmp_path_factory.mktemp("encoder")
-    words = sorted({word for text, _ in rows for word in text.split()})
-    tokens = ["[PAD]", "[UNK]", "[CLS]", "[SEP]", "[MASK]", *words]
-    BertTokenizer({token: index for index, token in enumerate(tokens)}).save_pretrained(folder)
-    sizes = {"hidden_size": 16, "intermediate_size": 16, "num_attention_heads": 2}
-    config = BertConfig(vocab_size=len(tokens), num_hidden_layers=1, initializer_range=0.2, **sizes)
-    BertModel(config).save_pretrained(folder)
-    return folder
+from transformers import Trainer
 
 
 @pytest.fixture(scope="session")
