@@ -18,7 +18,13 @@ from hf_medintake.metric.scores import confusion_matrix
 from hf_medintake.surveillance.rates import ErrorRates
 from hf_medintake.training.labelling import Labeller
 from hf_medintake.training.recipe import Recipe
-from hf_medintake.training.splits import Split, fingerprints_of, hold_out, training_rows
+from hf_medintake.training.splits import (
+    NOTHING_SEEN,
+    Split,
+    fingerprints_of,
+    hold_out,
+    training_rows,
+)
 from hf_medintake.training.start import FromCheckpoint
 from hf_medintake.training.student import Lesson, lessons_from, teach
 from hf_medintake.training.teacher import TEACHER, tune_teacher
@@ -34,7 +40,7 @@ DROPOUT = {"dropout": 0.35, "word_dropout": 0.15}
 def split_of(corpora: Path, task: str) -> Split:
     """These corpora have no validation split, so a tenth of the training posts is kept as one."""
     rows = training_rows(read_labelled(corpora / task / "train.jsonl"))
-    return hold_out(rows, seen=np.empty(0, np.uint32), seed=0)
+    return hold_out(rows, seen=NOTHING_SEEN, seed=0)
 
 
 def from_teacher(

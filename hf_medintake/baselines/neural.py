@@ -11,7 +11,7 @@ from torch import Tensor, nn
 from transformers import PreTrainedConfig, PrinterCallback, Trainer
 
 from ..model.words_medintake import pad_ids
-from ..training.recipe import PAPER, Encode, Recipe, arguments, as_dataset, fit
+from ..training.recipe import PAPER, Encode, Recipe, arguments, as_dataset, fit, predict_by_length
 from .settings import RECIPE_SETTINGS
 from .trial import Predictor, Trial
 
@@ -68,10 +68,8 @@ def train_network(
     reader.remove_callback(PrinterCallback)
 
     def predict(texts: list[str]) -> np.ndarray:
-        ids = encode(texts)
-        order = np.argsort([len(post) for post in ids], kind="stable")
-        logits = reader.predict([{"input_ids": ids[i]} for i in order]).predictions
-        return torch.from_numpy(logits[order.argsort()]).softmax(dim=1).numpy()
+        logits = predict_by_length(reader, encode(texts))[0]
+        return torch.from_numpy(logits).softmax(dim=1).numpy()
 
     return predict
 

@@ -4,9 +4,10 @@ from sklearn.naive_bayes import MultinomialNB
 from sklearn.pipeline import Pipeline, make_pipeline
 from sklearn.preprocessing import FunctionTransformer
 
+from ..drugs.words import ngrams
 from .classical import bag, linear_svms, train_best
 from .trial import Predictor, Trial
-from .words import ngrams, split_words
+from .words import split_words
 
 
 def nb(trial: Trial) -> Predictor:

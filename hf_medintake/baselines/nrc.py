@@ -11,9 +11,10 @@ from sklearn.cluster import MiniBatchKMeans
 from sklearn.pipeline import make_pipeline, make_union
 from sklearn.preprocessing import FunctionTransformer, normalize
 
+from ..drugs.words import ngrams
 from .classical import PooledVectors, bag, linear_svms, train_best
 from .trial import Predictor, Trial
-from .words import FIRST_WORD, load_vectors, ngrams, repeated, split_words
+from .words import FIRST_WORD, load_vectors, repeated, split_words
 
 _NEGATION = re.compile(r"no|not|never|none|nothing|nobody|nor|cannot|without|\w+n't|(ca|do|wo)nt")
 _PERSONS = (

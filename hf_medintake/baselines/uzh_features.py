@@ -11,12 +11,12 @@ from sklearn.pipeline import FeatureUnion, make_pipeline, make_union
 from sklearn.preprocessing import FunctionTransformer
 
 from ..drugs.mining import mine_terms
+from ..drugs.words import ngrams
 from ..metric.scores import positive_ids
 from .classical import PooledVectors, bag, linear_svms, train_best
 from .lemmas import lemmatise
 from .terms import terms_in
 from .trial import Predictor, Trial
-from .words import ngrams
 
 
 def logreg(trial: Trial) -> Predictor:

@@ -1,7 +1,7 @@
 """Posts as words, and words as ids and vectors."""
 
 from collections import Counter
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
@@ -22,12 +22,6 @@ _tokenizer = MedIntakeTokenizer.from_words()
 
 def split_words(texts: Iterable[str]) -> list[list[str]]:
     return [_tokenizer.split_words(text) for text in texts]
-
-
-def ngrams(words: Sequence[str], longest: int) -> Iterator[str]:
-    for size in range(1, longest + 1):
-        for start in range(len(words) - size + 1):
-            yield " ".join(words[start : start + size])
 
 
 def repeated(posts: Iterable[Iterable[str]]) -> list[str]:

@@ -16,7 +16,7 @@ from ..baselines.table import cells, markdown
 from ..data import atomic_file
 from ..errors import MedIntakeError
 from . import options
-from .terminal import note, print_table, printable, quieten_transformers
+from .terminal import note, note_if_accuracy, print_table, printable, quieten_transformers
 
 if TYPE_CHECKING:
     from ..baselines.comparison import Comparison
@@ -89,8 +89,7 @@ def run(arguments: Namespace) -> None:
             file.write(f"{text}\n".encode())
     print_table(cells(rows))
     print(f"\n{printable(summary)}")
-    if len(comparison.positives) == len(comparison.labels):
-        note("Over every class, F1 is accuracy; --positive names the classes that matter.")
+    note_if_accuracy(comparison.positives, comparison.labels)
 
 
 def _check_output(output: Path) -> None:

@@ -2,7 +2,7 @@
 
 from argparse import ArgumentParser, Namespace
 
-from ..data import LABELS, WRITE_FORMATS, ReadOptions, read_labelled
+from ..data import LABELS, TABLE_FORMATS, ReadOptions, read_labelled
 from ..errors import MedIntakeError
 from . import options
 from .terminal import note
@@ -14,7 +14,7 @@ def add_arguments(parser: ArgumentParser) -> None:
     parser.add_argument("--tables", metavar="FOLDER", help="the figures by drug and over time")
     parser.add_argument(
         "--table-format",
-        choices=[name for name in WRITE_FORMATS if name != "run"],
+        choices=TABLE_FORMATS,
         default="csv",
         help="of --tables (default: csv)",
     )

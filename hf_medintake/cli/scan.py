@@ -5,7 +5,7 @@ from collections import Counter
 
 import pyarrow as pa
 
-from ..data import WRITE_FORMATS
+from ..data import TABLE_FORMATS
 from ..errors import MedIntakeError
 from . import options
 from .terminal import note
@@ -14,7 +14,7 @@ from .terminal import note
 def add_arguments(parser: ArgumentParser) -> None:
     parser.add_argument("input", nargs="*", metavar="INPUT", help="files, folders, or - for stdin")
     parser.add_argument("--sample", action="store_true", help="scan a model-written timeline")
-    options.add_output(parser, [name for name in WRITE_FORMATS if name != "run"])
+    options.add_output(parser, TABLE_FORMATS)
     parser.add_argument(
         "--names", metavar="FILE", help="more drug names: a list, a table or RXNCONSO.RRF"
     )

@@ -19,6 +19,11 @@ def note(message: str) -> None:
     print(message, file=sys.stderr)
 
 
+def note_if_accuracy(positives: Sequence[str], labels: Sequence[str]) -> None:
+    if len(positives) == len(labels):
+        note("Over every class, F1 is accuracy; --positive names the classes that matter.")
+
+
 def print_table(rows: Sequence[Sequence[str | int | float]]) -> None:
     """Columns of numbers go to the right, as judged by the last row."""
     cells = [[_cell(value) for value in row] for row in rows]

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any
 
 from ..errors import MedIntakeError
 from . import options
-from .terminal import note, printable, quieten_transformers
+from .terminal import note, note_if_accuracy, printable, quieten_transformers
 
 if TYPE_CHECKING:
     from ..training.recipe import Recipe
@@ -86,8 +86,7 @@ def print_results(results: dict[str, Any], output: Path) -> None:
         f"{scores['recall']:.3f}) on {results['validation_posts']:,} posts not trained on"
     )
     print(f"F1 is averaged over {printable(', '.join(results['positive_labels']))}")
-    if results["positive_labels"] == results["labels"]:
-        note("Over every class, F1 is accuracy; --positive names the classes that matter.")
+    note_if_accuracy(results["positive_labels"], results["labels"])
     if not results["start_is_on_record"]:
         note("The starting model has no record of its training posts, so these may be among them.")
     if epochs := results.get("refit_epochs"):

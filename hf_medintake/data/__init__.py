@@ -8,12 +8,13 @@ from .posts import Posts
 from .predictions import read_run, run_file_rows, with_columns, with_predictions
 from .reader import read_posts
 from .texts import MAX_POST_CHARACTERS, as_text_array
-from .writer import WRITE_FORMATS, write_table
+from .writer import TABLE_FORMATS, WRITE_FORMATS, write_table
 
 __all__ = [
     "LABELS",
     "MAX_POST_CHARACTERS",
     "READ_FORMATS",
+    "TABLE_FORMATS",
     "WRITE_FORMATS",
     "Labelled",
     "Posts",

@@ -21,7 +21,8 @@ from .files import MAX_COLUMNS, Source, compression_of, format_of
 from .grid import guard_formulas
 from .merge import conform, merge_schemas
 
-WRITE_FORMATS = ("csv", "tsv", "jsonl", "json", "parquet", "xlsx", "run")
+TABLE_FORMATS = ("csv", "tsv", "jsonl", "json", "parquet", "xlsx")
+WRITE_FORMATS = (*TABLE_FORMATS, "run")
 _MAX_XLSX_ROWS = 1_048_575
 _CONTROL_CHARACTER = re.compile(rb"[\x00-\x08\x0b-\x1f\x7f]|\xc2[\x80-\x9f]")
 
@@ -41,7 +42,7 @@ def write_table(
     """
     format = format or format_of(path) or ("jsonl" if is_stream(path) else None)
     if format not in WRITE_FORMATS:
-        extensions = ", ".join(f".{name}" for name in WRITE_FORMATS if name != "run")
+        extensions = ", ".join(f".{name}" for name in TABLE_FORMATS)
         raise MedIntakeError(f"{path}: the name of the output must end in one of {extensions}.")
     codec = compression_of(path)
     if codec and format in ("parquet", "xlsx"):

@@ -41,7 +41,7 @@ class DrugFinder:
         self.own_entries = {} if names is None else self._own_entries(names)
         self.lexicon = Lexicon(bundled_entries() | self.own_entries)
         wanted = [drugs] if isinstance(drugs, str) else drugs
-        self.wanted = None if wanted is None else sorted(self._drugs_with(wanted))
+        self.wanted = None if wanted is None else self._drugs_with(wanted)
 
     def find(self, texts: Iterable[str | None]) -> list[list[Mention]]:
         """The mentions in each post, in order."""

@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Collection, Sequence
 
 from ..errors import MedIntakeError
-from .words import words
+from .words import ngrams, words
 
 _ORDINARY_WORDS = 20_000
 _LONGEST_NAME = 3
@@ -38,5 +38,4 @@ def mine_terms(
 
 def phrases(post: Sequence[str]) -> list[str]:
     """Every run of words that is short enough to be a name."""
-    sizes = range(1, _LONGEST_NAME + 1)
-    return [" ".join(post[i : i + size]) for size in sizes for i in range(len(post) - size + 1)]
+    return list(ngrams(post, _LONGEST_NAME))

@@ -2,6 +2,7 @@
 
 import re
 import unicodedata
+from collections.abc import Iterator, Sequence
 
 # Scraped pages glue a link to the word before it.
 LINK_STARTS = ("https://", "http://", "pic.twitter.com/", "pic.x.com/")
@@ -23,6 +24,12 @@ def fold(word: str) -> str:
 
 def words(text: str) -> list[str]:
     return [fold(word) for word in _TOKEN.findall(text) if word]
+
+
+def ngrams(words: Sequence[str], longest: int) -> Iterator[str]:
+    for size in range(1, longest + 1):
+        for start in range(len(words) - size + 1):
+            yield " ".join(words[start : start + size])
 
 
 def spelling(name: str) -> str:

@@ -12,6 +12,8 @@ from typing import Self
 
 import numpy as np
 
+from ..metric.uncertainty import interval
+
 CONFUSION_FILE = "confusion.json"
 _DRAWS = 4_000
 _PRIOR = 0.5  # Jeffreys': a count of zero does not rule a label out.
@@ -65,7 +67,7 @@ def _estimate(counts: np.ndarray, weights: np.ndarray, drawn_weights: np.ndarray
         return np.full(3, np.nan)
     estimate = counts @ weights / counts.sum()
     shares = np.random.default_rng(1).dirichlet(counts + _PRIOR, _DRAWS)
-    low, high = np.quantile(np.einsum("ij,ij->i", shares, drawn_weights), [0.025, 0.975])
+    low, high = interval(np.einsum("ij,ij->i", shares, drawn_weights))
     # An estimate below 0 or above 1 takes its interval with it to the edge. Merely cutting the
     # interval off could leave "0% to 0%", just where the error rates fit worst.
     rate = np.clip(estimate, 0, 1)

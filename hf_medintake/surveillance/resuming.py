@@ -32,7 +32,8 @@ def scan_files(
     """With several files, rows also name their `file`, and finished ones wait in `OUTPUT.work`."""
     files = list_files(sources)
     can_resume = len(files) > 1 and not is_stream(output)
-    work, settings, first_row = Path(f"{output}.work"), digest(scanner.identity, options), 0
+    settings = digest(scanner.identity, options) if can_resume else None
+    work, first_row = Path(f"{output}.work"), 0
     with write_table(output, inputs=[*sources, *other_inputs], format=format) as writer:
         for file in files:
             batches = _scanned(scanner, file, options)

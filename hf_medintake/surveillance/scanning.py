@@ -37,7 +37,7 @@ class Scanner:
     ) -> None:
         self.finder = DrugFinder(names=names, drugs=drugs, threads=threads)
         self._folder = locate(model)
-        is_bundled = model is None or self._folder.samefile(pretrained_path())
+        is_bundled = self._folder.samefile(pretrained_path())
         self.model = None if is_bundled else Path(str(model)).resolve().name
         self._intake = Classifier.from_pretrained(self._folder, threads=threads)
         self._adr = Classifier.from_pretrained(pretrained_path("adr"), threads=threads)
@@ -53,7 +53,7 @@ class Scanner:
         code = [package / name for name in ("data", "drugs", "surveillance")]
         models = [self._folder, *map(pretrained_path, TASKS)]
         files = [identity(str(folder)) for folder in (*code, *models)]
-        return digest(files, self.model, self.finder.own_entries, self.finder.wanted)
+        return digest(files, self.model, self.finder.own_entries, sorted(self.finder.wanted or ()))
 
     def scan(self, posts: Any, **columns: str) -> pa.Table:
         """`posts` is strings, a table or a `Path`; `columns` are such as `text_column="body"`."""

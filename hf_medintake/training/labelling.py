@@ -14,7 +14,7 @@ from transformers import AutoModelForSequenceClassification, AutoTokenizer, Batc
 
 from ..data.digests import digest
 from ..model import MedIntakeTokenizer
-from .recipe import arguments, has_fast_bfloat16, labels_of
+from .recipe import arguments, has_fast_bfloat16, labels_of, predict_by_length
 from .teacher import tidy, tokenize_tidied
 from .vectors import principal_axes
 from .workspace import write_folder
@@ -109,11 +109,8 @@ def _save(shard: pa.Table, folder: Path) -> None:
 
 def _predict(trainer: Trainer, texts: list[str]) -> tuple[np.ndarray, np.ndarray, BatchEncoding]:
     tokens = tokenize_tidied(trainer.processing_class, texts)
-    ids = tokens["input_ids"]
-    order = np.argsort([len(post) for post in ids], kind="stable")
-    logits, states = trainer.predict([{"input_ids": ids[i]} for i in order]).predictions
-    restore = order.argsort()
-    return logits[restore], states[restore], tokens
+    logits, states = predict_by_length(trainer, tokens["input_ids"])
+    return logits, states, tokens
 
 
 def _word_states(states: np.ndarray, tokens: Encoding, words: Encoding) -> np.ndarray:

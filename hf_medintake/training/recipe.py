@@ -8,6 +8,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
+import numpy as np
 import pyarrow as pa
 import torch
 from datasets import Dataset
@@ -171,6 +172,14 @@ def fit(
         trainer.add_callback(_Progress)
     trainer.train(resume_from_checkpoint=_last_whole_checkpoint(checkpoints))
     return trainer
+
+
+def predict_by_length(trainer: Trainer, ids: Sequence[Sequence[int]]) -> list[np.ndarray]:
+    """Each of the model's outputs, in the order of `ids`. Posts of a length share a batch."""
+    order = np.argsort([len(post) for post in ids], kind="stable")
+    outputs = trainer.predict([{"input_ids": ids[i]} for i in order]).predictions
+    restore = order.argsort()
+    return [output[restore] for output in (outputs if isinstance(outputs, tuple) else [outputs])]
 
 
 def _last_whole_checkpoint(checkpoints: Path) -> str | None:
