@@ -58,14 +58,14 @@ def scan_spark(posts: "DataFrame", scanner: Scanner | None = None, **columns: st
 
 def _flattened(posts: "DataFrame") -> "DataFrame":
     """A struct's fields become columns such as `user.id`, so the schema shows what a scan finds."""
-    from pyspark.sql.types import AtomicType, NullType, StructType
+    from pyspark.sql.types import ArrayType, AtomicType, NullType, StructType
 
     def leaves(struct: StructType, path: tuple[str, ...], column: Any) -> Iterator[Any]:
         for field in struct.fields:
             inner = column[field.name] if path else posts[f"`{field.name.replace('`', '``')}`"]
             if isinstance(field.dataType, StructType):
                 yield from leaves(field.dataType, (*path, field.name), inner)
-            elif isinstance(field.dataType, AtomicType | NullType):
+            elif isinstance(field.dataType, ArrayType | AtomicType | NullType):
                 yield inner.alias(".".join((*path, field.name)))
 
     return posts.select(*leaves(posts.schema, (), None))

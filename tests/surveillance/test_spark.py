@@ -25,6 +25,14 @@ def test_spark_gives_the_rows_of_scan_and_loads_once_a_worker(spark, tmp_path):
     assert len(workers) == len(set(workers)) == 2
 
 
+def test_a_retweet_marked_in_a_list(spark):
+    tweets = [("took advil", [("retweeted",)]), ("took advil", None)]
+    frame = spark.createDataFrame(
+        tweets, "text string, referenced_tweets array<struct<type: string>>"
+    )
+    assert [row.retweet for row in scan_spark(frame).collect()] == [True, False]
+
+
 def test_nested_tweets_and_a_wrong_column(spark):
     tweets = [("hi", (7,), ["a"]), ("took advil", (8,), [])]
     frame = spark.createDataFrame(tweets, "text string, user struct<id: long>, tags array<string>")
