@@ -6,7 +6,7 @@ from dataclasses import replace
 
 from ..data import ReadOptions, read_posts
 from . import options
-from .train import add_run_arguments, build_run, print_results
+from .train import add_run_arguments, build_run, finish
 
 _DEFAULT_TEACHER = "FacebookAI/roberta-base"
 
@@ -55,7 +55,7 @@ def run(arguments: Namespace) -> None:
         unlabelled=_texts(arguments.unlabelled, reading),
         negatives=_texts(arguments.negatives, reading) if arguments.negatives else [],
     )
-    print_results(results, arguments.output)
+    finish(results, arguments.output)
 
 
 def _texts(sources: Sequence[str], reading: ReadOptions) -> list[str]:

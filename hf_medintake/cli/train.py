@@ -46,7 +46,7 @@ def run(arguments: Namespace) -> None:
     from ..training.run import train
 
     results = train(build_run(arguments), fold_count=arguments.folds, refit=arguments.refit)
-    print_results(results, arguments.output)
+    finish(results, arguments.output)
 
 
 def build_run(arguments: Namespace, recipe: "Recipe | None" = None) -> "Run":
@@ -68,11 +68,15 @@ def build_run(arguments: Namespace, recipe: "Recipe | None" = None) -> "Run":
     )
 
 
-def print_results(results: dict[str, Any], output: Path) -> None:
-    from ..training.workspace import processes
+def finish(results: dict[str, Any], output: Path) -> None:
+    from ..training.processes import disconnect, processes
 
-    if not processes().is_main_process:
-        return
+    if processes().is_main_process:
+        _print_results(results, output)
+    disconnect()
+
+
+def _print_results(results: dict[str, Any], output: Path) -> None:
     if folds := results.get("cross_validation"):
         print(
             f"Cross-validation F1 {folds['f1_mean']:.3f}, standard deviation "

@@ -4,17 +4,10 @@ import shutil
 from collections.abc import Callable, Iterable
 from pathlib import Path
 
-import torch
-from accelerate import PartialState
-
 from ..data import atomic_folder
 from ..data.digests import digest
 from ..errors import MedIntakeError
-
-
-def processes() -> PartialState:
-    """The processes of an `accelerate launch`, or just this one."""
-    return PartialState(cpu=not torch.cuda.is_available())
+from .processes import processes
 
 
 def write_folder(folder: Path, write: Callable[[Path], None]) -> None:

@@ -1,4 +1,8 @@
 import json
+import socket
+import subprocess
+import sys
+from pathlib import Path
 
 import pytest
 from safetensors.torch import load_file
@@ -13,6 +17,21 @@ def results():
 @pytest.fixture(scope="session")
 def weights():
     return lambda folder: load_file(folder / "model.safetensors")
+
+
+@pytest.fixture(scope="session")
+def in_two_processes():
+    """Runs the command under `accelerate launch`, and returns what it printed."""
+
+    def run(*arguments):
+        with socket.create_server(("127.0.0.1", 0)) as free:
+            port = free.getsockname()[1]
+        launch = [sys.executable, "-m", "accelerate.commands.launch", "--multi_gpu"]
+        launch += ["--num_processes", "2", "--main_process_port", str(port)]
+        script = Path(__file__).with_name("launched.py")
+        return subprocess.check_output([*launch, script, *arguments], text=True, timeout=200)
+
+    return run
 
 
 @pytest.fixture

@@ -47,6 +47,12 @@ def test_each_stage_is_done_once(medintake, command, tmp_path, steps, results, m
     assert [len(states) // STATE_SIZE for states in labelled["states"]] == [7, 0, 4]
 
 
+def test_two_processes_under_accelerate(in_two_processes, command, tmp_path, results):
+    printed = in_two_processes(*command, "--teacher-epochs", "1", "--epochs", "1")
+    assert printed.count("Saved to") == 1
+    assert results(tmp_path / "m")["processes"] == 2
+
+
 def test_validation_posts_are_not_taught(medintake, rows, write_csv, encoder, checkpoint, tmp_path):
     write_csv(tmp_path / "data" / "train.csv", rows[:60])
     held_out = write_csv(tmp_path / "data" / "dev.csv", rows[60:])

@@ -1,6 +1,4 @@
 import runpy
-import socket
-import subprocess
 import sys
 from pathlib import Path
 
@@ -104,13 +102,9 @@ def test_wrong_options(medintake, table, tmp_path, options, message):
     assert not any(tmp_path.iterdir())
 
 
-def test_two_processes_under_accelerate(table, checkpoint, tmp_path, results):
-    with socket.create_server(("127.0.0.1", 0)) as free:
-        port = free.getsockname()[1]
-    launch = [sys.executable, "-m", "accelerate.commands.launch", "--multi_gpu"]
-    launch += ["--num_processes", "2", "--main_process_port", str(port), "-m", "hf_medintake"]
+def test_two_processes_under_accelerate(in_two_processes, table, checkpoint, tmp_path, results):
     options = ["--model", checkpoint, *QUICK, "--output", tmp_path / "m"]
-    printed = subprocess.check_output([*launch, "train", table, *options], text=True, timeout=200)
+    printed = in_two_processes("train", table, *options)
     assert printed.count("Saved to") == 1
     assert results(tmp_path / "m")["processes"] == 2
     assert Classifier.from_pretrained(tmp_path / "m").predict_proba(["hi"]).shape == (1, 3)
