@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING
 
 from .. import drugs
 from ..data.digests import digest, identity
+from ..data.files import lines_of
 from ..errors import MedIntakeError
 from ..model import MedIntakeConfig
 from ..training.vectors import encoder_config, is_vector_file, read_vector_file
@@ -99,11 +100,7 @@ def check_encoder(name: str) -> None:
 
 def _read_clusters(path: str) -> dict[str, str]:
     """The layout of Brown clusters: a cluster, a word, and perhaps a count."""
-    try:
-        lines = Path(path).read_text("utf-8-sig", errors="replace").split("\n")
-    except OSError as error:
-        raise MedIntakeError(f"{path}: cannot be read: {error.strerror}") from error
-    rows = [line.split("\t") for line in lines if line.strip()]
+    rows = [line.split("\t") for line in lines_of(path) if line.strip()]
     if not rows or min(map(len, rows)) < 2:
         raise MedIntakeError(f"{path}: each line needs a cluster, a tab and a word")
-    return {word.lower(): cluster for cluster, word, *_ in rows}
+    return {word.strip().lower(): cluster.strip() for cluster, word, *_ in rows}

@@ -1,6 +1,7 @@
 """Which files a source stands for, and their bytes and text."""
 
 import codecs
+import io
 import os
 import re
 import sys
@@ -155,4 +156,5 @@ def lines_of(source: Source) -> Iterator[str]:
     name = name_of(source)
     with open_bytes(source) as stream:
         for block in whole_lines(decode(stream.read(BATCH_BYTES), stream, name, None), name):
-            yield from block.splitlines()
+            # `splitlines` would also break at characters that can be part of a word.
+            yield from (line.removesuffix("\n") for line in io.StringIO(block, newline=None))
