@@ -12,7 +12,7 @@ from speed.plot import plot
 
 from hf_medintake import Classifier, pretrained_path
 from hf_medintake.cli.terminal import print_table, quieten_transformers
-from hf_medintake.data import LABELS, read_labelled, read_posts
+from hf_medintake.data import LABELS, read_labelled, read_texts
 from hf_medintake.metric.scores import confusion_matrix, positive_ids, score
 from hf_medintake.metric.uncertainty import f1_interval
 from hf_medintake.training.splits import Split
@@ -99,8 +99,7 @@ def main() -> None:
     quieten_transformers()
     arguments.work.mkdir(parents=True, exist_ok=True)
 
-    texts = (batch.text.drop_null().to_pylist() for batch in read_posts([arguments.posts]))
-    distinct = list(dict.fromkeys(text for batch in texts for text in batch))
+    distinct = list(dict.fromkeys(read_texts([arguments.posts])))
     posts = [distinct[index] for index in np.random.default_rng(0).permutation(len(distinct))]
     corpus = read_labelled(arguments.corpus).splits
     split = Split(corpus["train"], corpus["validation"])

@@ -8,7 +8,7 @@ from speed import interfaces, peers
 
 from hf_medintake import Scanner
 from hf_medintake.cli.terminal import print_table, quieten_transformers
-from hf_medintake.data import read_labelled, read_posts
+from hf_medintake.data import read_labelled, read_texts
 from hf_medintake.training.splits import Split
 
 REPEATS = 9
@@ -28,8 +28,7 @@ def main() -> None:
     arguments = parser.parse_args()
     quieten_transformers()
 
-    batches = read_posts([arguments.timelines])
-    timelines = [text for batch in batches for text in batch.text.drop_null().to_pylist()]
+    timelines = read_texts([arguments.timelines])
     corpus = read_labelled(arguments.corpus).splits
     model2vec = peers.model2vec(Split(corpus["train"], corpus["validation"]))
     rows = []

@@ -10,6 +10,7 @@ from tempfile import TemporaryDirectory
 from ..data import Labelled
 from ..data.digests import digest, identity
 from ..metric.scores import positive_ids
+from ..training.splits import contents_of
 from .catalogue import Entry
 from .outcomes import Outcome
 from .resources import Resources, check_encoder
@@ -62,10 +63,9 @@ class Comparison:
 
     def path_of(self, entry: Entry, seed: int, round_: Round) -> Path:
         tables = (*round_.split, round_.scored)
-        rows = [table[column].to_pylist() for table in tables for column in ("text", "label")]
         settings = {name: self.identities[name] for name in entry.uses}
         system = identity(entry.name) if entry.is_encoder else entry.name
-        task = (list(map(len, tables)), *rows, self.labels, self.positives)
+        task = (list(map(len, tables)), *contents_of(tables), self.labels, self.positives)
         key = digest(version("hf-medintake"), system, settings, seed, *task)
         return self.cache / f"{'encoder' if entry.is_encoder else entry.name}-{key}.json"
 

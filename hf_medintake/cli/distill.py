@@ -1,10 +1,9 @@
 """Train a small model on what a large encoder makes of your unlabelled posts."""
 
 from argparse import ArgumentParser, Namespace
-from collections.abc import Sequence
 from dataclasses import replace
 
-from ..data import ReadOptions, read_posts
+from ..data import ReadOptions, read_texts
 from . import options
 from .train import add_run_arguments, build_run, finish
 
@@ -52,12 +51,7 @@ def run(arguments: Namespace) -> None:
             learning_rate=arguments.teacher_learning_rate or TEACHER.learning_rate,
             seed=student_run.recipe.seed,
         ),
-        unlabelled=_texts(arguments.unlabelled, reading),
-        negatives=_texts(arguments.negatives, reading) if arguments.negatives else [],
+        unlabelled=read_texts(arguments.unlabelled, reading),
+        negatives=read_texts(arguments.negatives, reading) if arguments.negatives else [],
     )
     finish(results, arguments.output)
-
-
-def _texts(sources: Sequence[str], reading: ReadOptions) -> list[str]:
-    batches = read_posts(sources, reading)
-    return [text for posts in batches for text in posts.text.drop_null().to_pylist()]

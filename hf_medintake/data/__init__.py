@@ -6,7 +6,7 @@ from .labels import LABELS
 from .options import READ_FORMATS, ReadOptions
 from .posts import Posts
 from .predictions import read_run, run_file_rows, with_columns, with_predictions
-from .reader import read_posts
+from .reader import read_posts, read_texts
 from .texts import MAX_POST_CHARACTERS, as_text_array
 from .writer import TABLE_FORMATS, WRITE_FORMATS, write_table
 
@@ -25,6 +25,7 @@ __all__ = [
     "read_labelled",
     "read_posts",
     "read_run",
+    "read_texts",
     "run_file_rows",
     "with_columns",
     "with_predictions",

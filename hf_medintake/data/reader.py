@@ -38,6 +38,12 @@ def read_posts(
             yield posts
 
 
+def read_texts(sources: Sequence[Source], options: ReadOptions = DEFAULT_OPTIONS) -> list[str]:
+    """The text of every post that has one."""
+    batches = read_posts(sources, options)
+    return [text for posts in batches for text in posts.text.drop_null().to_pylist()]
+
+
 def read_file(source: Source, options: ReadOptions) -> Iterator[Posts]:
     """Like `read_posts`, but for one file, which need not have a column of text."""
     name, row = files.name_of(source), 0

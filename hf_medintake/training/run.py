@@ -20,7 +20,15 @@ from ..metric.scores import positive_ids
 from ..model import MedIntakeTokenizer
 from .card import write_card
 from .recipe import Recipe, as_dataset, fit
-from .splits import Split, choose_split, fingerprints_of, folds, hold_out, training_rows
+from .splits import (
+    Split,
+    choose_split,
+    contents_of,
+    fingerprints_of,
+    folds,
+    hold_out,
+    training_rows,
+)
 from .start import Model, Start
 from .workspace import Workspace, write_folder
 
@@ -45,7 +53,7 @@ class Run:
         return choose_split(self.data, seen=self.start.seen, seed=self.recipe.seed)
 
     def stage(self, name: str, split: Split, *inputs: object) -> Path:
-        rows = [table[column].to_pylist() for table in split for column in ("text", "label")]
+        rows = contents_of(split)
         return self.workspace.stage(name, *rows, self.data.labels, self.positives, *inputs)
 
     def finish(

@@ -1,6 +1,6 @@
 """Choosing the rows to score on: never one that the model, or its ancestor, has trained on."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
 import numpy as np
@@ -21,6 +21,11 @@ class Split(NamedTuple):
 
 def fingerprints_of(rows: pa.Table) -> np.ndarray:
     return fingerprints(rows["text"].to_pylist())
+
+
+def contents_of(tables: Iterable[pa.Table]) -> list[list[str | int]]:
+    """What stands for labelled rows in a `digest`: each table's texts, then its labels."""
+    return [table[column].to_pylist() for table in tables for column in ("text", "label")]
 
 
 def training_rows(data: Labelled) -> pa.Table:
