@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any
 import wrapt
 
 if TYPE_CHECKING:
-    from .data.smm4h import load_smm4h
+    from .data.corpus.smm4h import load_smm4h
     from .drugs import DrugFinder
     from .errors import MedIntakeError
     from .metric import metric_path
@@ -20,9 +20,9 @@ if TYPE_CHECKING:
     from .pretrained import pretrained_path
     from .runtime import Classifier
     from .surveillance import sample_path
-    from .surveillance.scanning import Scanner, scan
-    from .surveillance.spark import scan_spark
-    from .surveillance.summary import summarize
+    from .surveillance.scan.scanner import Scanner, scan
+    from .surveillance.scan.spark import scan_spark
+    from .surveillance.study.summary import summarize
 
 __all__ = [
     "Classifier",
@@ -46,14 +46,14 @@ _MODULES = {
     "Classifier": ".runtime",
     "DrugFinder": ".drugs",
     "MedIntakeError": ".errors",
-    "Scanner": ".surveillance.scanning",
-    "load_smm4h": ".data.smm4h",
+    "Scanner": ".surveillance.scan.scanner",
+    "load_smm4h": ".data.corpus.smm4h",
     "metric_path": ".metric",
     "pretrained_path": ".pretrained",
     "sample_path": ".surveillance",
-    "scan": ".surveillance.scanning",
-    "scan_spark": ".surveillance.spark",
-    "summarize": ".surveillance.summary",
+    "scan": ".surveillance.scan.scanner",
+    "scan_spark": ".surveillance.scan.spark",
+    "summarize": ".surveillance.study.summary",
 }
 
 

@@ -12,8 +12,8 @@ from hf_medintake import scan
 from hf_medintake.data import LABELS, read_labelled
 from hf_medintake.metric.scores import confusion_matrix
 from hf_medintake.runtime.checkpoint import locate
-from hf_medintake.surveillance.rates import ErrorRates
-from hf_medintake.surveillance.validation import held_out_predictions
+from hf_medintake.surveillance.study.rates import ErrorRates
+from hf_medintake.surveillance.study.validation import held_out_predictions
 
 BALANCES = [(0.02, 0.08, 0.9), (0.1, 0.6, 0.3), (0.2, 0.3, 0.5), (0.5, 0.25, 0.25), (0.8, 0.1, 0.1)]
 SIZES = [10, 50, 250, 10_000]

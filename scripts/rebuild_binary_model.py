@@ -13,9 +13,9 @@ from transformers import set_seed
 from hf_medintake import Classifier
 from hf_medintake.cli.terminal import quieten_transformers
 from hf_medintake.data import atomic_folder, read_labelled
-from hf_medintake.data.seen import save_seen
+from hf_medintake.data.corpus.seen import save_seen
 from hf_medintake.metric.scores import confusion_matrix
-from hf_medintake.surveillance.rates import ErrorRates
+from hf_medintake.surveillance.study.rates import ErrorRates
 from hf_medintake.training.labelling import Labeller
 from hf_medintake.training.recipe import Recipe
 from hf_medintake.training.splits import (

@@ -13,7 +13,7 @@ from transformers import set_seed
 from hf_medintake import MedIntakeForSequenceClassification as Model
 from hf_medintake.cli.terminal import quieten_transformers
 from hf_medintake.data import LABELS, atomic_folder, read_labelled
-from hf_medintake.data.seen import save_seen
+from hf_medintake.data.corpus.seen import save_seen
 from hf_medintake.training.labelling import Labeller
 from hf_medintake.training.recipe import Recipe
 from hf_medintake.training.splits import Split, fingerprints_of

@@ -84,5 +84,7 @@ def _entry(name: str) -> Entry:
     if "/" in name or (name and Path(name).is_dir()):
         return Entry(name, "encoder.encoder", RECIPE_SETTINGS, "A fine-tuned encoder")
     near = get_close_matches(name.lower(), SYSTEMS, n=1)
-    hint = f"did you mean {near[0]}?" if near else "see --list, or name an encoder as OWNER/NAME"
+    hint = (
+        f"did you mean {near[0]}?" if near else "name a listed system, or an encoder as OWNER/NAME"
+    )
     raise MedIntakeError(f"there is no system {name!r}; {hint}")

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 
 from .. import drugs
 from ..data.digests import digest, identity
-from ..data.files import lines_of
+from ..data.formats.files import lines_of
 from ..errors import MedIntakeError
 from ..model import MedIntakeConfig
 from ..training.vectors import encoder_config, is_vector_file, read_vector_file
@@ -77,16 +77,16 @@ class Resources:
         sentences = []
         if "vectors" in missing:
             sentences.append(
-                f"The input embeddings of {_ENCODER} stand in for word vectors (--vectors)."
+                f"The input embeddings of {_ENCODER} stand in for word vectors (`vectors=`)."
                 if self.vector_source
-                else f"Word vectors are random, as {_ENCODER} cannot be loaded (--vectors)."
+                else f"Word vectors are random, as {_ENCODER} cannot be loaded (`vectors=`)."
             )
         if "clusters" in missing:
-            sentences.append("K-means on the word vectors stands in for clusters (--clusters).")
+            sentences.append("K-means on the word vectors stands in for clusters (`clusters=`).")
         if "spacy_model" in missing and not self.spacy.has_pipe("tagger"):
-            sentences.append("spaCy's table of lemmas stands in for a model (--spacy-model).")
+            sentences.append("spaCy's table of lemmas stands in for a model (`spacy_model=`).")
         if "drug_list" in missing:
-            sentences.append("The package's drug catalogue stands in for RxNorm (--drug-list).")
+            sentences.append("The package's drug catalogue stands in for RxNorm (`drug_list=`).")
         return sentences
 
 

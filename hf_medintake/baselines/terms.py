@@ -19,7 +19,7 @@ def mention_class(labels: Sequence[str], positives: Sequence[str] | None) -> int
     positive = positive_ids(labels, positives)
     if len(labels) != 2 or len(positive) != 1:
         raise MedIntakeError(
-            "--corrector is for the drug-mention task: it needs two classes, one of them --positive"
+            "`corrector=True` is for the drug-mention task: it needs two classes, one `positive=`"
         )
     return positive[0]
 

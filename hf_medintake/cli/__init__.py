@@ -8,7 +8,7 @@ from collections.abc import Sequence
 from typing import NoReturn
 
 from . import compare, distill, evaluate, export, predict, prepare, push, report, scan, train
-from .terminal import printable
+from .terminal import note, printable
 
 _COMMANDS = (predict, scan, report, evaluate, train, distill, compare, prepare, export, push)
 
@@ -44,6 +44,6 @@ def main(argv: Sequence[str] | None = None) -> int:
     except KeyboardInterrupt:
         return 128 + signal.SIGINT
     except (ValueError, OSError, RuntimeError) as error:  # Ours, and libraries' for bad input.
-        print(f"medintake: {printable(str(error))}", file=sys.stderr)
+        note(f"medintake: {printable(str(error))}")
         return 1
     return 0

@@ -16,7 +16,14 @@ from ..baselines.table import cells, markdown
 from ..data import atomic_file
 from ..errors import MedIntakeError
 from . import options
-from .terminal import note, note_if_accuracy, print_table, printable, quieten_transformers
+from .terminal import (
+    note,
+    note_if_accuracy,
+    print_table,
+    printable,
+    quieten_transformers,
+    with_options,
+)
 
 if TYPE_CHECKING:
     from ..baselines.comparison import Comparison
@@ -82,7 +89,7 @@ def run(arguments: Namespace) -> None:
     rows = comparison.run(announce=lambda line: note(printable(line)))
     summary = _summary(comparison, rows[0]["posts"])
     if output:
-        notes = [summary, *comparison.stand_ins]
+        notes = [summary, *map(with_options, comparison.stand_ins)]
         as_json = json.dumps([row | {"notes": notes} for row in rows], indent=2)
         text = as_json if output.suffix.lower() == ".json" else markdown(rows, notes)
         with atomic_file(output, inputs=inputs) as file:

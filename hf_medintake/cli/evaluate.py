@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from ..data import LABELS, Labelled, read_run
-from ..data.seen import fingerprints, is_on_record, load_seen
+from ..data.corpus.seen import fingerprints, is_on_record, load_seen
 from ..errors import MedIntakeError
 from ..metric.report import evaluation_report
 from ..runtime import Classifier

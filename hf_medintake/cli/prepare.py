@@ -14,7 +14,7 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 
 def run(arguments: Namespace) -> None:
-    from ..data.smm4h import prepare
+    from ..data.corpus.smm4h import prepare
 
     corpus = prepare(arguments.folder, arguments.output, archive=arguments.archive)
     rows = [

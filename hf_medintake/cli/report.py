@@ -47,7 +47,7 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 def run(arguments: Namespace) -> None:
     from ..surveillance.saving import save_report
-    from ..surveillance.summary import summarize
+    from ..surveillance.study.summary import summarize
 
     if not (arguments.output or arguments.tables or arguments.timeline):
         raise MedIntakeError("say what to write: --output report.html, --tables or --timeline")

@@ -34,8 +34,8 @@ def run(arguments: Namespace) -> None:
     from tqdm import tqdm
 
     from ..surveillance import sample_path
-    from ..surveillance.resuming import scan_files
-    from ..surveillance.scanning import Scanner
+    from ..surveillance.scan.resuming import scan_files
+    from ..surveillance.scan.scanner import Scanner
 
     if bool(arguments.input) == arguments.sample:
         raise MedIntakeError("give either the files to scan, or --sample")

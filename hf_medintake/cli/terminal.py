@@ -1,11 +1,23 @@
 """Showing users' text without letting it drive the terminal."""
 
 import re
+import shlex
 import sys
 from collections.abc import Sequence
 
 # Control characters, direction overrides, and halves of surrogate pairs.
 _UNPRINTABLE = re.compile("[\x00-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
+_SETTING = re.compile(r"""`([a-z_]+)=(?:True|"([^"`]*)"|'([^'`]*)'|([\d.]+))?`""")
+
+
+def with_options(message: str) -> str:
+    """A library's message, with each setting that it names shown as the option."""
+
+    def as_option(setting: re.Match[str]) -> str:
+        name, *values = setting.groups()
+        return shlex.join([f"--{name.replace('_', '-')}", *filter(None, values)])
+
+    return _SETTING.sub(as_option, message)
 
 
 def printable(text: str) -> str:
@@ -16,7 +28,7 @@ def printable(text: str) -> str:
 
 
 def note(message: str) -> None:
-    print(message, file=sys.stderr)
+    print(with_options(message), file=sys.stderr)
 
 
 def note_if_accuracy(positives: Sequence[str], labels: Sequence[str]) -> None:

@@ -1,14 +1,14 @@
 """Files in and out. Nothing here but `smm4h` imports torch, transformers, datasets or pandas."""
 
-from .atomic import atomic_file, atomic_folder
-from .labelled import Labelled, read_labelled
-from .labels import LABELS
+from .corpus.labelled import Labelled, read_labelled
+from .corpus.labels import LABELS
+from .corpus.predictions import read_run, run_file_rows, with_columns, with_predictions
+from .formats.atomic import atomic_file, atomic_folder
+from .formats.writer import TABLE_FORMATS, WRITE_FORMATS, write_table
 from .options import READ_FORMATS, ReadOptions
-from .posts import Posts
-from .predictions import read_run, run_file_rows, with_columns, with_predictions
-from .reader import read_posts, read_texts
-from .texts import MAX_POST_CHARACTERS, as_text_array
-from .writer import TABLE_FORMATS, WRITE_FORMATS, write_table
+from .sources.posts import Posts
+from .sources.reader import read_posts, read_texts
+from .sources.texts import MAX_POST_CHARACTERS, as_text_array
 
 __all__ = [
     "LABELS",

@@ -34,12 +34,12 @@ class ReadOptions:
         for name, option in self.__dataclass_fields__.items():
             choices, value = option.metadata["choices"], getattr(self, name)
             if choices and value is not None and value not in choices:
-                raise MedIntakeError(f"--{name} is one of {', '.join(choices)}, not {value!r}.")
+                raise MedIntakeError(f"`{name}=` is one of {', '.join(choices)}, not {value!r}.")
         try:
             codecs.getincrementaldecoder(self.encoding or "utf-8")
             "".encode(self.encoding or "utf-8")  # Refuses codecs such as "zip".
         except LookupError:
-            raise MedIntakeError(f"--encoding {self.encoding!r} is not a text encoding.") from None
+            raise MedIntakeError(f"{self.encoding!r} is not a text encoding.") from None
 
 
 DEFAULT_OPTIONS = ReadOptions()

@@ -9,8 +9,8 @@ import numpy as np
 import pyarrow as pa
 
 from ..data import as_text_array
-from ..data.arrays import number_array
-from ..data.files import Source
+from ..data.formats.arrays import number_array
+from ..data.formats.files import FilePath
 from ..errors import MedIntakeError
 from ..pretrained import pretrained_path
 from ..runtime import Classifier
@@ -19,7 +19,7 @@ from .names import Entry, Kind, bundled_entries
 from .own_names import is_rxnorm, read_names
 from .words import spelling, words
 
-Names = Source | Mapping[str, str | None] | Iterable[str]
+Names = FilePath | Mapping[str, str | None] | Iterable[str]
 
 # The model was taught that this made-up word may or may not be a drug, so only its context counts.
 STAND_IN = "zyq"

@@ -4,11 +4,12 @@ import re
 from collections.abc import Iterator
 from pathlib import Path
 
-from ..data import ReadOptions, files
-from ..data.cells import as_strings
-from ..data.names import key, listing
-from ..data.reader import read_file
-from ..errors import MedIntakeError
+from ..data import ReadOptions
+from ..data.formats import files
+from ..data.formats.cells import as_strings
+from ..data.sources.names import key
+from ..data.sources.reader import read_file
+from ..errors import MedIntakeError, listing
 from .words import spelling
 
 _NAME_COLUMNS = ("name", "brand", "brandname", "term", "drugname", "text")
@@ -17,11 +18,11 @@ _RRF_FIELDS = 18
 _SOURCE, _TERM_TYPE, _STRING, _SUPPRESSED = 11, 12, 14, 16
 
 
-def is_rxnorm(path: files.Source) -> bool:
+def is_rxnorm(path: files.FilePath) -> bool:
     return ".rrf" in Path(path).name.lower()
 
 
-def read_names(path: files.Source) -> dict[str, str | None]:
+def read_names(path: files.FilePath) -> dict[str, str | None]:
     """Each name in the file, as it is looked up, with its generic name if the file gives one."""
     names: dict[str, str | None] = {}
     for name, drug in _rxnorm(path) if is_rxnorm(path) else _table(path):
@@ -32,7 +33,7 @@ def read_names(path: files.Source) -> dict[str, str | None]:
     return names
 
 
-def _table(path: files.Source) -> Iterator[tuple[str | None, str | None]]:
+def _table(path: files.FilePath) -> Iterator[tuple[str | None, str | None]]:
     for batch in read_file(path, ReadOptions(text_column="name")):
         table = batch.table
         columns = {key(name): table[name].combine_chunks() for name in table.column_names}
@@ -52,7 +53,7 @@ def _table(path: files.Source) -> Iterator[tuple[str | None, str | None]]:
         yield from zip(written, generics or [None] * len(written), strict=True)
 
 
-def _rxnorm(path: files.Source) -> Iterator[tuple[str, str | None]]:
+def _rxnorm(path: files.FilePath) -> Iterator[tuple[str, str | None]]:
     """Ingredients (IN) and brands (BN). A brand's ingredients are in its SBDC terms."""
     terms: dict[str, list[str]] = {"IN": [], "BN": [], "SBDC": []}
     for line in files.lines_of(path):

@@ -11,7 +11,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from ..data.arrays import string_array
+from ..data.formats.arrays import string_array
 from .hashtags import SHORTEST_NAME
 from .words import LINK_STARTS
 

@@ -10,7 +10,7 @@ from typing import Any, NamedTuple, Self
 import numpy as np
 import pyarrow as pa
 
-from ..data.texts import as_text_array
+from ..data.sources.texts import as_text_array
 from ..errors import MedIntakeError
 from .checkpoint import Checkpoint, locate
 from .graphs import open_sessions

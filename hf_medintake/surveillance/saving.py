@@ -7,10 +7,10 @@ from pathlib import Path
 import pyarrow as pa
 
 from ..data import atomic_file, write_table
-from ..data.files import Source, format_of
+from ..data.formats.files import FilePath, format_of
 from ..errors import MedIntakeError
-from .page import render_page
-from .summary import Summary
+from .report.page import render_page
+from .study.summary import Summary
 
 _TABLES = ("overall", "by_drug", "over_time", "by_drug_over_time")
 
@@ -18,18 +18,18 @@ _TABLES = ("overall", "by_drug", "over_time", "by_drug_over_time")
 def save_report(
     summary: Summary,
     *,
-    page: Source | None = None,
-    tables: Source | None = None,
+    page: FilePath | None = None,
+    tables: FilePath | None = None,
     table_format: str = "csv",
-    timeline: Source | None = None,
-    inputs: Sequence[Source] = (),
+    timeline: FilePath | None = None,
+    inputs: Sequence[FilePath] = (),
 ) -> None:
     """`tables` is a folder for those that name nobody. None of `inputs` is ever replaced."""
     if page and format_of(page):
-        raise MedIntakeError(f"{page}: the report is an .html page; for tables, use --tables.")
+        raise MedIntakeError(f"{page}: the report is an .html page; for tables, use `tables=`.")
     if timeline and summary.anonymous and not summary.overall["users"][0].as_py():
-        raise MedIntakeError("--timeline needs users, and this scan has none.")
-    files: list[tuple[Source, pa.Table]] = []
+        raise MedIntakeError("`timeline=` needs users, and this scan has none.")
+    files: list[tuple[FilePath, pa.Table]] = []
     if tables:
         files += [(Path(tables, f"{n}.{table_format}"), getattr(summary, n)) for n in _TABLES]
     if timeline:  # Last, and so finished first: it is the likeliest to outgrow its format.

@@ -8,8 +8,8 @@ from typing import Any
 import numpy as np
 from transformers import set_seed
 
+from ..data.corpus.seen import fingerprints
 from ..data.digests import identity
-from ..data.seen import fingerprints
 from ..errors import MedIntakeError
 from ..metric.scores import positive_ids, score
 from .labelling import Labeller
@@ -95,6 +95,6 @@ def _negative_label(run: Run) -> int:
     negative = set(range(len(labels))) - set(positive_ids(labels, run.positives))
     if len(negative) != 1:
         raise MedIntakeError(
-            "--negatives needs one negative class; name the others with --positive"
+            "`negatives=` needs one negative class; name the others with `positive=`"
         )
     return negative.pop()

@@ -37,7 +37,7 @@ def _upload(folder: Path, repo_id: str, *, public: bool) -> str:
     hub = HfApi()
     repository = hub.create_repo(repo_id, private=not public, exist_ok=True)
     if not public and not hub.model_info(repository.repo_id).private:
-        raise MedIntakeError(f"{repo_id} exists and is public; --public uploads all the same")
+        raise MedIntakeError(f"{repo_id} exists and is public; `public=True` uploads all the same")
     hub.upload_folder(repo_id=repository.repo_id, folder_path=folder)
     return str(repository)
 

@@ -14,7 +14,7 @@ from datasets import Dataset
 from transformers import Trainer, set_seed
 
 from ..data import Labelled
-from ..data.seen import save_seen
+from ..data.corpus.seen import save_seen
 from ..errors import MedIntakeError
 from ..metric.scores import positive_ids
 from ..model import MedIntakeTokenizer

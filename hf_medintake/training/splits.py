@@ -7,7 +7,7 @@ import numpy as np
 import pyarrow as pa
 
 from ..data import Labelled
-from ..data.seen import fingerprints
+from ..data.corpus.seen import fingerprints
 from ..errors import MedIntakeError
 
 NOTHING_SEEN = np.empty(0, np.uint32)
@@ -73,5 +73,5 @@ def _require(new_posts: int, needed: int) -> None:
     if new_posts < needed:
         raise MedIntakeError(
             f"scoring needs at least {needed} different posts that the model has not trained on, "
-            f"and there are {new_posts}; add posts, or start from scratch with --preset paper"
+            f"and there are {new_posts}; add posts, or start from scratch with `preset='paper'`"
         )

@@ -8,8 +8,8 @@ from typing import Any
 
 import numpy as np
 
+from ..data.corpus.seen import is_on_record, load_seen
 from ..data.digests import identity
-from ..data.seen import is_on_record, load_seen
 from ..errors import MedIntakeError
 from ..model import MedIntakeForSequenceClassification, MedIntakeTokenizer
 from ..runtime.checkpoint import Checkpoint, locate
@@ -109,7 +109,9 @@ Start = FromCheckpoint | FromScratch
 
 def choose_start(*, model: str | None, preset: str | None, vectors: str | None) -> Start:
     if preset is not None and model is not None:
-        raise MedIntakeError("--preset trains from scratch, so it does not go with --model")
+        raise MedIntakeError("`preset=` trains from scratch, so it does not go with `model=`")
     if preset is None and vectors is not None:
-        raise MedIntakeError("--vectors needs --preset paper: a trained model has its own vectors")
+        raise MedIntakeError(
+            "`vectors=` needs `preset='paper'`: a trained model has its own vectors"
+        )
     return FromCheckpoint(model) if preset is None else FromScratch(vectors)

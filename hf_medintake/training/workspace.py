@@ -30,7 +30,9 @@ class Workspace:
             if not (self.output / "modeling_medintake.py").exists():
                 raise MedIntakeError(f"{output} holds other files; choose a new or empty folder")
             if not overwrite:
-                raise MedIntakeError(f"{output} holds a finished model; --overwrite replaces it")
+                raise MedIntakeError(
+                    f"{output} holds a finished model; `overwrite=True` replaces it"
+                )
 
     def stage(self, name: str, *inputs: object) -> Path:
         return self.folder / f"{name}-{digest(*inputs)}"

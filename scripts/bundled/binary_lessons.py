@@ -11,7 +11,7 @@ from sklearn.linear_model import LogisticRegression
 from sklearn.pipeline import make_pipeline
 
 from hf_medintake.data import read_labelled
-from hf_medintake.data.seen import fingerprints
+from hf_medintake.data.corpus.seen import fingerprints
 from hf_medintake.drugs.finder import STAND_IN
 from hf_medintake.drugs.lexicon import Lexicon
 from hf_medintake.drugs.names import Kind, bundled_entries

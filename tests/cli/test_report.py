@@ -6,7 +6,7 @@ import pytest
 
 from hf_medintake import pretrained_path
 from hf_medintake.data import LABELS
-from hf_medintake.data.seen import fingerprints, save_seen
+from hf_medintake.data.corpus.seen import fingerprints, save_seen
 from tests.surveillance.made_up_scans import CLINIC, post, save, scan_of
 
 PAGE = ("--output", "report.html")

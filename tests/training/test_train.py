@@ -8,7 +8,7 @@ from huggingface_hub import ModelCard
 
 from hf_medintake import Classifier
 from hf_medintake.cli import main
-from hf_medintake.data.seen import load_seen
+from hf_medintake.data.corpus.seen import load_seen
 
 QUICK = ["--epochs", "3", "--batch-size", "8"]
 

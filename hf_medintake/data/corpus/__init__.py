@@ -1,0 +1,1 @@
+"""Labelled posts, the shared task's run files, and the SMM4H builder."""

@@ -1,0 +1,1 @@
+"""From the records of each kind of export to `Posts`."""

@@ -1,0 +1,1 @@
+"""A scan's rows in, tables out."""
