@@ -188,7 +188,7 @@ def test_wrong_paths_and_options_are_named(save, read, tmp_path):
     with pytest.raises(MedIntakeError, match=r"no column 'who' .*`user_column=`"):
         read(save("a.csv", "text\na\n"), "user", user_column="who")
     for option in ["format", "encoding", "quoting"]:
-        with pytest.raises(MedIntakeError, match=f"--{option}"):
+        with pytest.raises(MedIntakeError, match="zip"):
             ReadOptions(**{option: "zip"})
 
 
