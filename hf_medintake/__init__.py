@@ -1,7 +1,10 @@
 """Tell from a social-media post whether its author took a medication."""
 
 import os
+import sys
 from importlib import import_module
+from importlib.util import module_from_spec, spec_from_file_location
+from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import wrapt
@@ -67,6 +70,17 @@ def __getattr__(name: str) -> Any:
 def __dir__() -> list[str]:
     return __all__
 
+
+def _load_text_rules() -> None:
+    """Lets any module import the tokenizer's rules without running `model`, which loads torch."""
+    name = f"{__name__}.model.text_medintake"
+    spec = spec_from_file_location(name, Path(__file__).parent / "model" / "text_medintake.py")
+    assert spec and spec.loader
+    sys.modules[name] = module_from_spec(spec)
+    spec.loader.exec_module(sys.modules[name])
+
+
+_load_text_rules()
 
 # ONNX Runtime otherwise keeps a device id and reports its use to Microsoft.
 os.environ.setdefault("ORT_DISABLE_TELEMETRY", "1")

@@ -30,7 +30,9 @@ _BLANK = (
 )
 _URL_START = r"h(?=ttps?://)|(?<!/)(?:p(?=ic\.(?:twitter|x)\.com/)|\bw(?=ww\.\w)|\bt(?=\.co/))"
 _URL_REST = r"(?<=<)(?:ttps?://|ic\.(?:twitter|x)\.com/|ww\.|\.co/)\S*+"
-_USER_NAME = r"(?<=@)\w++|(?<=\bu/)[\w-]++"
+# Python's `re` takes these two as well. They are for lower-cased text, and the name lacks its "@".
+LINK = rf"(?:{_URL_START})\S*+"
+USER_NAME = r"(?<=@)\w++|(?<=\bu/)[\w-]++"
 # "sooooo" is "soo", and "!!!!" is "!".
 _REPEATS = r"(\p{L})\1\K\1++|(\p{P})\K\2++"
 _WORD = (
@@ -59,7 +61,7 @@ def build_normalizer(*, lowercase: bool = True) -> normalizers.Normalizer:
             # character apart from the rest makes a placeholder span the whole original.
             replace(_URL_START, " <"),
             replace(_URL_REST, "url>"),
-            replace(_USER_NAME, "user"),
+            replace(USER_NAME, "user"),
             replace(_REPEATS, ""),
         ]
     )
