@@ -1,13 +1,10 @@
 """Tell from a social-media post whether its author took a medication."""
 
 import os
-import sys
 from importlib import import_module
-from importlib.util import module_from_spec, spec_from_file_location
-from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-import wrapt
+from .model.registration import register_when_needed
 
 if TYPE_CHECKING:
     from .data.corpus.smm4h import load_smm4h
@@ -71,19 +68,7 @@ def __dir__() -> list[str]:
     return __all__
 
 
-def _load_text_rules() -> None:
-    """Lets any module import the tokenizer's rules without running `model`, which loads torch."""
-    name = f"{__name__}.model.text_medintake"
-    spec = spec_from_file_location(name, Path(__file__).parent / "model" / "text_medintake.py")
-    assert spec and spec.loader
-    sys.modules[name] = module_from_spec(spec)
-    spec.loader.exec_module(sys.modules[name])
-
-
-_load_text_rules()
-
 # ONNX Runtime otherwise keeps a device id and reports its use to Microsoft.
 os.environ.setdefault("ORT_DISABLE_TELEMETRY", "1")
 
-# The Auto classes learn of the model as soon as transformers is imported, before or after us.
-wrapt.register_post_import_hook(lambda _: import_module(".model", __name__), "transformers")
+register_when_needed()

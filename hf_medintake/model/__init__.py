@@ -1,18 +1,20 @@
-"""What travels to the Hub. Importing this package registers it with transformers' Auto classes.
+"""What travels to the Hub.
 
-The other files here are copied beside each checkpoint, so they stay flat, import each other only
-as `from .x import y`, and import nothing else of ours.
+Apart from `registration`, the files here are copied beside each checkpoint, so they stay flat,
+import each other only as `from .x import y`, and import nothing else of ours.
+
+Classes are imported on first use, so that the text rules need neither torch nor transformers.
 """
 
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
-from transformers import AutoConfig, AutoModel, AutoModelForSequenceClassification, AutoTokenizer
-from transformers.pipelines import PIPELINE_REGISTRY, TextClassificationPipeline
+from .registration import CLASSES, load_class
 
-from .configuration_medintake import MedIntakeConfig
-from .modeling_medintake import MedIntakeForSequenceClassification, MedIntakeModel
-from .pipeline_medintake import MedIntakePipeline
-from .tokenization_medintake import MedIntakeTokenizer
+if TYPE_CHECKING:
+    from .configuration_medintake import MedIntakeConfig
+    from .modeling_medintake import MedIntakeForSequenceClassification, MedIntakeModel
+    from .pipeline_medintake import MedIntakePipeline
+    from .tokenization_medintake import MedIntakeTokenizer
 
 __all__ = [
     "MedIntakeConfig",
@@ -22,18 +24,8 @@ __all__ = [
     "MedIntakeTokenizer",
 ]
 
-AutoConfig.register(MedIntakeConfig.model_type, MedIntakeConfig)
-AutoModel.register(MedIntakeConfig, MedIntakeModel)
-AutoModelForSequenceClassification.register(MedIntakeConfig, MedIntakeForSequenceClassification)
-AutoTokenizer.register(MedIntakeConfig, tokenizer_class=MedIntakeTokenizer)
 
-
-class _PipelineForModel(TextClassificationPipeline):
-    """`pipeline` picks its class by task alone. This hands every other model to the stock one."""
-
-    def __new__(cls, model: Any, **kwargs: Any) -> Any:
-        is_ours = isinstance(model, MedIntakeForSequenceClassification)
-        return (MedIntakePipeline if is_ours else TextClassificationPipeline)(model=model, **kwargs)
-
-
-PIPELINE_REGISTRY.supported_tasks["text-classification"]["impl"] = _PipelineForModel
+def __getattr__(name: str) -> Any:
+    if name not in CLASSES:
+        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+    return load_class(CLASSES[name])

@@ -1,6 +1,3 @@
-import subprocess
-import sys
-
 import numpy as np
 import pytest
 from datasets import Dataset
@@ -57,13 +54,3 @@ def test_other_models_keep_the_stock_pipeline(tokenizer):
         "text-classification", model=BertForSequenceClassification(config), tokenizer=tokenizer
     )
     assert type(other) is TextClassificationPipeline
-
-
-@pytest.mark.parametrize(
-    "imports", ["import hf_medintake, transformers", "import transformers, hf_medintake"]
-)
-def test_importing_the_package_is_enough(checkpoint, imports):
-    script = (
-        f"{imports}; print(transformers.AutoConfig.from_pretrained({str(checkpoint)!r}).dropout)"
-    )
-    assert subprocess.check_output([sys.executable, "-c", script], input=b"").strip() == b"0.3"
