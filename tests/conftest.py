@@ -19,6 +19,7 @@ from transformers import BertConfig, BertModel, BertTokenizer
 
 from hf_medintake import MedIntakeForSequenceClassification, MedIntakeTokenizer
 from hf_medintake.cli import main
+from hf_medintake.model import DrugUseTokenizer, MedIntakeForDrugUse
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 settings.load_profile("seeded")
@@ -87,6 +88,17 @@ def build_model(tokenizer):
 def checkpoint(tmp_path_factory, build_model):
     folder = tmp_path_factory.mktemp("checkpoint")
     build_model().save_pretrained(folder)
+    return folder
+
+
+@pytest.fixture(scope="session")
+def drug_use_checkpoint(tmp_path_factory, tokenizer):
+    folder = tmp_path_factory.mktemp("drug_use")
+    torch.manual_seed(0)
+    model = MedIntakeForDrugUse.from_tokenizer(DrugUseTokenizer.from_words(tokenizer.words), **TINY)
+    for parameter in model.parameters():
+        torch.nn.init.normal_(parameter, std=0.5)
+    model.save_pretrained(folder)
     return folder
 
 

@@ -11,13 +11,19 @@ from typing import TYPE_CHECKING, Any
 from .registration import CLASSES, load_class
 
 if TYPE_CHECKING:
+    from .configuration_drug_use import DrugUseConfig
     from .configuration_medintake import MedIntakeConfig
+    from .modeling_drug_use import MedIntakeForDrugUse
     from .modeling_medintake import MedIntakeForSequenceClassification, MedIntakeModel
     from .pipeline_medintake import MedIntakePipeline
+    from .tokenization_drug_use import DrugUseTokenizer
     from .tokenization_medintake import MedIntakeTokenizer
 
 __all__ = [
+    "DrugUseConfig",
+    "DrugUseTokenizer",
     "MedIntakeConfig",
+    "MedIntakeForDrugUse",
     "MedIntakeForSequenceClassification",
     "MedIntakeModel",
     "MedIntakePipeline",

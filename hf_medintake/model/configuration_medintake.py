@@ -8,18 +8,6 @@ from transformers import PreTrainedConfig
 FORMAT_VERSION = 1
 LABELS = ("intake", "possible_intake", "non_intake")
 
-# transformers records only the class being saved, which would break the others for the next user.
-_AUTO_MAP = {
-    "AutoConfig": "configuration_medintake.MedIntakeConfig",
-    "AutoModel": "modeling_medintake.MedIntakeModel",
-    "AutoModelForSequenceClassification": "modeling_medintake.MedIntakeForSequenceClassification",
-}
-_CUSTOM_PIPELINES = {
-    "text-classification": {
-        "impl": "pipeline_medintake.MedIntakePipeline",
-        "pt": ["AutoModelForSequenceClassification"],
-    }
-}
 _IS_REMOTE_CODE = __name__.startswith("transformers_modules")
 
 
@@ -44,6 +32,15 @@ class MedIntakeConfig(PreTrainedConfig):
 
     model_type = "medintake"
     _auto_class = "AutoConfig"
+    # transformers records only the class being saved, which would break the rest for the next user.
+    remote_classes = {  # noqa: RUF012
+        "AutoConfig": "configuration_medintake.MedIntakeConfig",
+        "AutoModel": "modeling_medintake.MedIntakeModel",
+        "AutoModelForSequenceClassification": (
+            "modeling_medintake.MedIntakeForSequenceClassification"
+        ),
+    }
+    remote_pipelines = {"text-classification": "pipeline_medintake.MedIntakePipeline"}  # noqa: RUF012
     keys_to_ignore_at_inference = ["attentions", "hidden_states"]  # noqa: RUF012
 
     def __init__(
@@ -101,7 +98,11 @@ class MedIntakeConfig(PreTrainedConfig):
         super().__init__(**kwargs)
 
     def to_dict(self) -> dict[str, Any]:
-        return super().to_dict() | {"auto_map": _AUTO_MAP, "custom_pipelines": _CUSTOM_PIPELINES}
+        pipelines = {
+            task: {"impl": reference, "pt": ["AutoModelForSequenceClassification"]}
+            for task, reference in self.remote_pipelines.items()
+        }
+        return super().to_dict() | {"auto_map": self.remote_classes, "custom_pipelines": pipelines}
 
     def to_diff_dict(self) -> dict[str, Any]:
         """transformers leaves out its default two labels, which would load as our default three."""

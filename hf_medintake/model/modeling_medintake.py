@@ -23,6 +23,7 @@ class MedIntakePreTrainedModel(PreTrainedModel):
     """Building, initialising and saving, shared by the models."""
 
     config_class = MedIntakeConfig
+    tokenizer_class = MedIntakeTokenizer
     base_model_prefix = "medintake"
     # Otherwise Trainer assumes that `**kwargs` scales the loss for gradient accumulation.
     accepts_loss_kwargs = False
@@ -31,21 +32,26 @@ class MedIntakePreTrainedModel(PreTrainedModel):
     @classmethod
     def from_tokenizer(cls, tokenizer: MedIntakeTokenizer, **config: Any) -> Self:
         """An untrained model for this tokenizer; `config` goes to `MedIntakeConfig`."""
-        model = cls(MedIntakeConfig(vocab_size=len(tokenizer), **config))
+        model = cls(cls.config_class(vocab_size=len(tokenizer), **config))
         model.base_model.set_spellings(tokenizer)
         model._tokenizer = tokenizer
         return model
 
     def save_pretrained(self, save_directory: Any, *args: Any, **kwargs: Any) -> None:
         """Also saves the model's tokenizer, if it is known and the folder lacks it."""
-        if not self._fits(_tokenizer_in(save_directory)):
-            tokenizer = self._tokenizer or _tokenizer_in(self.name_or_path)
+        if not self._fits(self._tokenizer_in(save_directory)):
+            tokenizer = self._tokenizer or self._tokenizer_in(self.name_or_path)
             if tokenizer is not None and self._fits(tokenizer):
                 tokenizer.save_pretrained(save_directory)
         # cuDNN keeps an LSTM's weights in one storage, which saving would take for tied weights.
         state = kwargs.pop("state_dict", None) or self.state_dict()
         state = {name: tensor.clone() for name, tensor in state.items()}
         super().save_pretrained(save_directory, *args, state_dict=state, **kwargs)
+
+    def _tokenizer_in(self, name_or_path: str | Path) -> MedIntakeTokenizer | None:
+        with suppress(OSError, ValueError):
+            return self.tokenizer_class.from_pretrained(name_or_path, local_files_only=True)
+        return None
 
     def _fits(self, tokenizer: MedIntakeTokenizer | None) -> bool:
         spellings = self.base_model.spellings[FIRST_WORD_ID:].cpu()
@@ -189,12 +195,6 @@ class MedIntakeForSequenceClassification(MedIntakePreTrainedModel):
 def _spell(tokenizer: MedIntakeTokenizer, width: int) -> Tensor:
     rows = bytearray().join(word.encode()[:width].ljust(width, b"\0") for word in tokenizer.words)
     return torch.frombuffer(rows, dtype=torch.uint8).view(-1, width)
-
-
-def _tokenizer_in(name_or_path: str | Path) -> MedIntakeTokenizer | None:
-    with suppress(OSError, ValueError):
-        return MedIntakeTokenizer.from_pretrained(name_or_path, local_files_only=True)
-    return None
 
 
 def _by_token(by_word: Tensor, starts: Tensor) -> Tensor:

@@ -32,6 +32,15 @@ ARCHITECTURES = (
         },
         pipelines={"text-classification": "pipeline_medintake.MedIntakePipeline"},
     ),
+    Architecture(
+        config="configuration_drug_use.DrugUseConfig",
+        tokenizer="tokenization_drug_use.DrugUseTokenizer",
+        models=dict.fromkeys(
+            ["AutoModel", "AutoModelForSequenceClassification"],
+            "modeling_drug_use.MedIntakeForDrugUse",
+        ),
+        pipelines={"drug-use": "pipeline_drug_use.DrugUsePipeline"},
+    ),
 )
 
 CLASSES = {
@@ -100,8 +109,12 @@ def _register_models(architecture: Architecture) -> None:
 
 def _register_pipeline(task: str, ours: type, config: type) -> None:
     """`pipeline` picks its class by task alone, so other models are passed to the one they had."""
+    from transformers import AutoModelForSequenceClassification
     from transformers.pipelines import PIPELINE_REGISTRY
 
+    if task not in PIPELINE_REGISTRY.supported_tasks:
+        PIPELINE_REGISTRY.register_pipeline(task, ours, AutoModelForSequenceClassification)
+        return
     entry = PIPELINE_REGISTRY.supported_tasks[task]
     theirs = entry["impl"]
     if isinstance(theirs, str):

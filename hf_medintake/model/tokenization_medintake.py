@@ -15,12 +15,12 @@ _LONG_NUMBER = re.compile(r"\d{4}")
 _LONGEST_WORD = 30
 
 
-def _without_surrogates(text: Any) -> Any:
+def without_surrogates(text: Any) -> Any:
     """Half an emoji is common in truncated posts, and `tokenizers` refuses it."""
     if isinstance(text, str):
         return text if text.isascii() else _LONE_SURROGATE.sub("\ufffd", text)
     if isinstance(text, list | tuple):
-        return type(text)(map(_without_surrogates, text))
+        return type(text)(map(without_surrogates, text))
     return text
 
 
@@ -64,7 +64,7 @@ class MedIntakeTokenizer(PreTrainedTokenizerFast):
     def split_words(self, text: str) -> list[str]:
         """The normalised words of a post, known or not."""
         backend = self.backend_tokenizer
-        normalised = backend.normalizer.normalize_str(_without_surrogates(text))
+        normalised = backend.normalizer.normalize_str(without_surrogates(text))
         pieces = backend.pre_tokenizer.pre_tokenize_str(normalised)
         return [piece.removeprefix(WORD_START) for piece, _ in pieces]
 
@@ -99,5 +99,5 @@ class MedIntakeTokenizer(PreTrainedTokenizerFast):
 
     def _encode_plus(self, text: Any, text_pair: Any = None, **kwargs: Any) -> BatchEncoding:
         return super()._encode_plus(
-            _without_surrogates(text), _without_surrogates(text_pair), **kwargs
+            without_surrogates(text), without_surrogates(text_pair), **kwargs
         )
