@@ -14,8 +14,8 @@ from transformers import AutoModelForSequenceClassification, AutoTokenizer, Batc
 
 from ..data.digests import digest
 from ..model import MedIntakeTokenizer
+from ..teachers.text import tidy, tokenize_tidied
 from .recipe import arguments, has_fast_bfloat16, labels_of, predict_by_length
-from .teacher import tidy, tokenize_tidied
 from .vectors import principal_axes
 from .workspace import write_folder
 

@@ -30,10 +30,13 @@ _FEWEST_STEPS_APART = 10
 
 @dataclass(frozen=True, kw_only=True)
 class Recipe:
-    """`patience` counts evaluations without a better F1; with `None` the last weights are kept."""
+    """`patience` counts evaluations without a better F1; with `None` the last weights are kept.
+
+    With no `batch_size`, each of the data's items is a batch, and only the loss is evaluated.
+    """
 
     epochs: float
-    batch_size: int
+    batch_size: int | None
     learning_rate: float
     weight_decay: float = 0.0
     l2_penalty: float = 0.0
@@ -129,15 +132,16 @@ def fit(
     args = arguments(
         checkpoints,
         num_train_epochs=recipe.epochs,
-        per_device_train_batch_size=recipe.batch_size,
-        per_device_eval_batch_size=4 * recipe.batch_size,
+        per_device_train_batch_size=recipe.batch_size or 1,
+        per_device_eval_batch_size=4 * recipe.batch_size if recipe.batch_size else 1,
+        prediction_loss_only=not recipe.batch_size,
         learning_rate=recipe.learning_rate,
         weight_decay=recipe.weight_decay,
         lr_scheduler_type=recipe.schedule,
         warmup_steps=recipe.warmup,
         bf16=recipe.half_precision and has_fast_bfloat16(),
         seed=recipe.seed,
-        train_sampling_strategy="group_by_length",
+        train_sampling_strategy="group_by_length" if recipe.batch_size else "random",
         eval_strategy="steps",
         save_total_limit=2,
         load_best_model_at_end=stops_early,

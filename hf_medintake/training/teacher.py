@@ -10,13 +10,12 @@ from transformers import (
     AutoConfig,
     AutoModelForSequenceClassification,
     AutoTokenizer,
-    BatchEncoding,
     PreTrainedModel,
     PreTrainedTokenizerBase,
     set_seed,
 )
 
-from ..model.text_medintake import URL, build_normalizer
+from ..teachers.text import tidy, tokenize_tidied
 from .recipe import Recipe, as_dataset, fit
 from .splits import Split
 from .vectors import encoder_config
@@ -25,22 +24,7 @@ from .workspace import write_folder
 TEACHER = Recipe(
     epochs=3, batch_size=32, learning_rate=2e-5, weight_decay=0.01, patience=3, half_precision=True
 )
-_MOST_TOKENS = 512
 _DEEP = 12
-
-_normalizer = build_normalizer(lowercase=False)
-
-
-def tidy(text: str) -> str:
-    """The student's clean-up, with capitals kept: encoders were pretrained with them."""
-    return " ".join(_normalizer.normalize_str(text).split())
-
-
-def tokenize_tidied(tokenizer: PreTrainedTokenizerBase, texts: Sequence[str]) -> BatchEncoding:
-    # Encoders know this word, and it is as long as the placeholder, so offsets stay true.
-    texts = [text.replace(URL, "https") for text in texts]
-    most_tokens = min(tokenizer.model_max_length, _MOST_TOKENS)
-    return tokenizer(texts, truncation=True, max_length=most_tokens)
 
 
 def is_tuned(name_or_path: str, labels: Sequence[str]) -> bool:

@@ -1,0 +1,1 @@
+"""The Transformer teachers: PEFT adapters on a public base. These need torch."""

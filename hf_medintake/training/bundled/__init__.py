@@ -1,0 +1,1 @@
+"""How the shipped models and tables are made. Needs the `rebuild` extra."""

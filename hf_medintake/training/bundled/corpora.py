@@ -1,0 +1,25 @@
+"""The corpora's folder, laid out as docs/bundled-model.md describes."""
+
+import json
+import zlib
+from pathlib import Path
+
+from hf_medintake.training.teacher import tidy
+
+# All that the model learns from, beside the intake corpus.
+SOURCES = ("drug_mention/train", "adr/train", "unlabelled", "everyday")
+
+
+def rows(corpora: Path, name: str) -> list[dict]:
+    with (corpora / f"{name}.jsonl").open(encoding="utf-8") as lines:
+        return [json.loads(line) for line in lines]
+
+
+def texts(corpora: Path, name: str) -> list[str]:
+    """The distinct posts of a file, tidied."""
+    return list(dict.fromkeys(tidy(row["text"]) for row in rows(corpora, name)))
+
+
+def is_held_out(text: str) -> bool:
+    """A fixed fifth of anything, kept out of training so that it can be measured on."""
+    return zlib.crc32(text.encode()) % 5 == 0

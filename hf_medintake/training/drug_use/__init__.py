@@ -1,0 +1,1 @@
+"""Training the per-drug model and its teacher."""
