@@ -20,6 +20,7 @@ if TYPE_CHECKING:
     from .pretrained import pretrained_path
     from .runtime import Classifier
     from .surveillance import sample_path
+    from .surveillance.evaluation import evaluate
     from .surveillance.scan.scanner import Scanner, scan
     from .surveillance.scan.spark import scan_spark
     from .surveillance.study.summary import summarize
@@ -33,6 +34,7 @@ __all__ = [
     "MedIntakeModel",
     "MedIntakeTokenizer",
     "Scanner",
+    "evaluate",
     "load_smm4h",
     "metric_path",
     "pretrained_path",
@@ -47,6 +49,7 @@ _MODULES = {
     "DrugFinder": ".drugs",
     "MedIntakeError": ".errors",
     "Scanner": ".surveillance.scan.scanner",
+    "evaluate": ".surveillance.evaluation",
     "load_smm4h": ".data.corpus.smm4h",
     "metric_path": ".metric",
     "pretrained_path": ".pretrained",

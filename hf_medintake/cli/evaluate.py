@@ -2,20 +2,13 @@
 
 import json
 from argparse import ArgumentParser, Namespace
+from dataclasses import asdict
 from typing import Any
 
-import numpy as np
-
-from ..data import LABELS, Labelled, read_run
-from ..data.corpus.seen import fingerprints, is_on_record, load_seen
-from ..errors import MedIntakeError
-from ..metric.report import evaluation_report
-from ..runtime import Classifier
-from ..runtime.checkpoint import Checkpoint, locate
+from ..surveillance.evaluation import SPLITS, evaluate
 from . import options
 from .terminal import note, print_table, printable
 
-_SPLITS = ("test", "validation", "train")
 _SCORES = ("precision", "recall", "f1", "posts")
 _LONGEST_TEXT = 160
 
@@ -24,7 +17,7 @@ def add_arguments(parser: ArgumentParser) -> None:
     options.add_labelled(parser)
     options.add_model(parser)
     parser.add_argument("--run", metavar="FILE", help="score this run file in place of a model")
-    parser.add_argument("--split", choices=_SPLITS, help="default: the first of these that exists")
+    parser.add_argument("--split", choices=SPLITS, help="default: the first of these that exists")
     parser.add_argument(
         "--by", action="append", default=[], metavar="COLUMN", help="also score by this column"
     )
@@ -39,65 +32,24 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 
 def run(arguments: Namespace) -> None:
-    if arguments.run and (arguments.model or arguments.errors):
-        raise MedIntakeError(
-            "--run has its own predictions and no scores: drop --model and --errors"
-        )
-    labels: tuple[str, ...] = LABELS
-    positives, seen, probabilities = arguments.positive, np.empty(0, np.uint32), None
-    if not arguments.run:
-        folder = locate(arguments.model)
-        checkpoint = Checkpoint.read(folder)
-        labels, seen = checkpoint.labels, load_seen(folder)
-        # A config can outlive its labels, when a plain Trainer gives the model new ones.
-        if not positives and set(saved := checkpoint.config.get("positive_labels", ())) <= {
-            *labels
-        }:
-            positives = saved
-
-    data = options.labelled_data(arguments, labels)
-    split = _choose_split(data, labels, arguments)
-    gold = data.splits[split]
-    if arguments.run:
-        predictions = read_run(arguments.run, gold, ignore=data.skipped_ids)
-    else:
-        probabilities = Classifier(checkpoint).predict_proba(gold["text"])
-        predictions = probabilities.argmax(axis=1)
-
-    for name, rows in data.splits.items():
-        if name not in (split, "test"):
-            seen = np.union1d(seen, fingerprints(rows["text"].to_pylist()))
-    report = {"split": split} | evaluation_report(
-        gold,
-        predictions,
-        labels=labels,
-        positives=positives,
-        probabilities=probabilities,
-        is_seen=np.isin(fingerprints(gold["text"].to_pylist()), seen),
-        groups=arguments.by,
-        most_errors=arguments.errors,
+    report = evaluate(
+        arguments.data,
+        model=arguments.model,
+        run=arguments.run,
+        split=arguments.split,
+        positive=arguments.positive,
+        by=arguments.by,
+        errors=arguments.errors,
+        archive=arguments.archive,
+        **asdict(options.read_options(arguments)),
     )
-    if not arguments.run and not is_on_record(folder):
+    options.note_skipped(report["skipped"])
+    if report["training_is_on_record"] is False:
         note("This model has no record of its training posts, so some of these may be among them.")
     if arguments.json:
         print(json.dumps(report, indent=2))
     else:
         _print_report(report)
-
-
-def _choose_split(data: Labelled, labels: tuple[str, ...], arguments: Namespace) -> str:
-    if data.labels != labels:
-        raise MedIntakeError(
-            f"the data's labels are {', '.join(data.labels[:10])}, but the predictions' are "
-            f"{', '.join(labels)}; map them with --label-names"
-        )
-    split = arguments.split or next(name for name in (*_SPLITS, "all") if name in data.splits)
-    if split not in data.splits:
-        raise MedIntakeError(f"there is no {split} split, only {', '.join(data.splits)}")
-    columns = data.splits[split].column_names
-    if missing := [column for column in arguments.by if column not in columns]:
-        raise MedIntakeError(f"--by {missing[0]}: the columns are {', '.join(columns)}")
-    return split
 
 
 def _print_report(report: dict[str, Any]) -> None:

@@ -74,6 +74,10 @@ def labelled_data(arguments: Namespace, known_labels: Sequence[str] | None) -> L
     data = read_labelled(
         source, read_options(arguments), known_labels=known_labels, archive=arguments.archive
     )
-    if data.skipped:
-        note(f"{data.skipped:,} rows have no available post or no label, and are left out.")
+    note_skipped(data.skipped)
     return data
+
+
+def note_skipped(rows: int) -> None:
+    if rows:
+        note(f"{rows:,} rows have no available post or no label, and are left out.")

@@ -1,6 +1,9 @@
 import json
 
+import pandas as pd
 import pytest
+
+from hf_medintake import evaluate
 
 HEADER = ("id", "text", "label", "drug")
 TEST = [
@@ -59,3 +62,23 @@ def test_prepare_counts_the_unavailable_tweets(medintake, tmp_path):
     assert "--archive" in medintake(*command, fails=True)
     printed = medintake(*command, "--archive", tmp_path / "tweets.jsonl")
     assert printed.splitlines()[-1].split() == ["train", "1", "2"]
+
+
+@pytest.mark.parametrize("command", [["predict", "--input"], ["scan"]])
+def test_a_models_own_labels_are_not_gold(medintake, command, write_csv, tmp_path):
+    posts = write_csv(tmp_path / "posts.csv", [row[:2] for row in TEST], HEADER[:2])
+    medintake(*command, posts, "--output", tmp_path / "own.csv")
+    assert "own predictions" in medintake("evaluate", tmp_path / "own.csv", fails=True)
+    medintake("predict", "--input", tmp_path / "own.csv", "--output", tmp_path / "twice.csv")
+    assert "own predictions" in medintake("evaluate", tmp_path / "twice.csv", fails=True)
+
+
+def test_gold_labels_are_found_beside_predictions(medintake, data, tmp_path):
+    medintake("predict", "--input", data / "test.csv", "--output", tmp_path / "both.csv")
+    assert evaluate(tmp_path / "both.csv")["f1"] == 0.8
+
+
+def test_a_table_in_memory_scores_as_its_file_does(data):
+    records = [dict(zip(HEADER, row, strict=True)) for row in TEST]
+    expected = evaluate(str(data / "test.csv"), by="drug")
+    assert evaluate(records, by=["drug"]) == evaluate(pd.DataFrame(records), by="drug") == expected

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 import pyarrow as pa
@@ -12,9 +13,10 @@ from ..formats.arrays import literal, number_array, string_array
 from ..formats.files import FilePath
 from ..formats.merge import concatenate
 from ..options import DEFAULT_OPTIONS, ReadOptions
+from ..sources.in_memory import batches_of
 from ..sources.posts import Posts
 from .labels import resolve_labels
-from .predictions import with_columns
+from .predictions import with_columns, without_predicted_labels
 from .splits import read_splits
 
 
@@ -31,7 +33,7 @@ class Labelled:
 
 
 def read_labelled(
-    source: FilePath | Sequence[FilePath],
+    source: Any,
     options: ReadOptions = DEFAULT_OPTIONS,
     *,
     known_labels: Sequence[str] | None = None,
@@ -39,9 +41,15 @@ def read_labelled(
 ) -> Labelled:
     """A folder whose files are named for splits gives those; anything else is the split "all".
 
+    `source` is a path, several, or a table of any library.
     Labels that are among `known_labels`, a model's, take their order.
     """
-    splits = read_splits(source, options, archive)
+    is_paths = isinstance(source, list | tuple) and all(isinstance(s, FilePath) for s in source)
+    if is_paths or isinstance(source, FilePath):
+        splits = read_splits(source, options, archive)
+    else:
+        splits = {"all": list(batches_of(source, options))}
+    splits = {name: list(map(without_predicted_labels, split)) for name, split in splits.items()}
     batches = [posts for split in splits.values() for posts in split]
     for posts in batches:
         if posts.label is None and posts.first_row == 0 and len(posts):

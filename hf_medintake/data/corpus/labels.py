@@ -5,8 +5,7 @@ import unicodedata
 from collections.abc import Collection, Sequence
 
 from ...errors import MedIntakeError, listing
-
-LABELS = ("intake", "possible_intake", "non_intake")
+from ...metric.scores import LABELS, default_positives
 
 _SPELLINGS = {
     "intake": ("1", "intake", "personalintake", "medicationintake", "personalmedicationintake"),
@@ -50,7 +49,14 @@ def _classes(
     found = set(map(_plain, names))
     model = {_plain(label): label for label in known or ()}
     if len(model) == 2 and found <= {"0", "1"} and not found <= model.keys():
-        model = dict(zip("01", model.values(), strict=True))
+        first, second = model.values()
+        if default_positives([first, second]) == [second]:
+            model = {"0": first, "1": second}
+        elif not is_declared:
+            raise MedIntakeError(
+                f"{source}: 0 and 1 could be {listing([first, second])} either way round; say "
+                f"which, as in `label_names='0={second},1={first}'`."
+            )
     if known and found <= model.keys():
         labels, spellings = tuple(known), model
     else:

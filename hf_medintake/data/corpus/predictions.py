@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Collection, Mapping, Sequence
+from dataclasses import replace
 
 import numpy as np
 import pyarrow as pa
@@ -10,6 +11,7 @@ import pyarrow.compute as pc
 from ...errors import MedIntakeError, listing
 from ..formats import files
 from ..formats.arrays import number_array, string_array
+from ..formats.cells import as_strings
 from ..formats.grid import unguard_formulas
 from ..sources.posts import Posts
 from .labels import LABELS, smm4h_label
@@ -41,6 +43,34 @@ def with_columns(table: pa.Table, columns: Mapping[str, pa.Array]) -> pa.Table:
             taken.add(name.casefold())
         names.append(name)
     return pa.table([*table.columns, *columns.values()], names=[*names, *columns])
+
+
+def without_predicted_labels(posts: Posts) -> Posts:
+    """Drops a model's own `label`, known by the `p_<class>` beside it: it is not the truth.
+
+    The user may name that column all the same, having corrected it.
+    """
+    if posts.options.label_column is not None:
+        return posts
+    names = {name.casefold() for name in posts.table.column_names}
+
+    def is_predicted(index: int, name: str) -> bool:
+        prefix, label, rest = name.casefold().rpartition("label")
+        if not label or rest:
+            return False
+        classes = as_strings(posts.table.column(index).combine_chunks()).unique().drop_null()
+        return any(f"{prefix}p_{value}".casefold() in names for value in classes.to_pylist())
+
+    predicted = [n for i, n in enumerate(posts.table.column_names) if is_predicted(i, n)]
+    if not predicted:
+        return posts
+    rest = replace(posts, table=posts.table.drop_columns(predicted))
+    if rest.label is None:
+        raise MedIntakeError(
+            f"{posts.origin}: {predicted[-1]!r} holds a model's own predictions, not true labels; "
+            "add a column of those, such as 'gold', or name yours with `label_column=`."
+        )
+    return rest
 
 
 def _best(probabilities: np.ndarray, names: Sequence[str]) -> pa.Array:

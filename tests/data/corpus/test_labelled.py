@@ -56,6 +56,13 @@ def test_doubtful_labels_are_refused(values, names, message, labelled):
         labelled(values, LABELS, names)
 
 
+@pytest.mark.parametrize("known", [("adr", "no_adr"), ("cat", "dog")])
+def test_0_and_1_are_not_matched_by_position_alone(known, labelled):
+    with pytest.raises(MedIntakeError, match="either way round"):
+        labelled("1,0", known)
+    assert labelled("1,0", known, f"0={known[1]},1={known[0]}") == (known, [0, 1])
+
+
 def test_a_class_label_in_parquet_is_not_ambiguous(tmp_path):
     rows = datasets.Dataset.from_dict({"text": ["a", "b", "c"], "label": [0, 2, -1]})
     rows.cast_column("label", datasets.ClassLabel(names=LABELS[::-1])).to_parquet(
