@@ -18,6 +18,7 @@ if TYPE_CHECKING:
         MedIntakeTokenizer,
     )
     from .pretrained import pretrained_path
+    from .reactions import ReactionTerms
     from .runtime import Classifier
     from .surveillance import sample_path
     from .surveillance.evaluation import evaluate
@@ -33,6 +34,7 @@ __all__ = [
     "MedIntakeForSequenceClassification",
     "MedIntakeModel",
     "MedIntakeTokenizer",
+    "ReactionTerms",
     "Scanner",
     "evaluate",
     "load_smm4h",
@@ -48,6 +50,7 @@ _MODULES = {
     "Classifier": ".runtime",
     "DrugFinder": ".drugs",
     "MedIntakeError": ".errors",
+    "ReactionTerms": ".reactions",
     "Scanner": ".surveillance.scan.scanner",
     "evaluate": ".surveillance.evaluation",
     "load_smm4h": ".data.corpus.smm4h",

@@ -1,0 +1,1 @@
+"""How the bundled table of reaction terms is made."""
