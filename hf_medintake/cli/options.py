@@ -4,9 +4,15 @@ import math
 from argparse import ArgumentParser, ArgumentTypeError, Namespace
 from collections.abc import Callable, Sequence
 from dataclasses import fields
+from pathlib import Path
+from typing import Any
 
-from ..data import Labelled, ReadOptions, read_labelled
-from .terminal import note
+from ..data import Labelled, ReadOptions, Tally, read_labelled
+from ..data.sources.kinds import SOURCES
+from ..pretrained import TASKS, pretrained_path
+from .terminal import note, printable
+
+_FOR_SCAN = ("drug_column", "keep")
 
 
 def at_least(lowest: int) -> Callable[[str], int]:
@@ -26,8 +32,16 @@ def positive_number(text: str) -> float:
 
 def add_model(parser: ArgumentParser) -> None:
     parser.add_argument(
-        "--model", help="a checkpoint folder or Hub repository (default: the bundled model)"
+        "--model",
+        type=model_name,
+        help=f"a checkpoint folder, a Hub repository, or a bundled model: {', '.join(TASKS)}",
     )
+
+
+def model_name(text: str) -> str:
+    """A bundled model's name stands for its folder, unless that is also a checkpoint here."""
+    is_bundled = text in TASKS and not Path(text, "config.json").exists()
+    return pretrained_path(text) if is_bundled else text
 
 
 def add_threads(parser: ArgumentParser) -> None:
@@ -40,15 +54,20 @@ def add_output(parser: ArgumentParser, formats: Sequence[str]) -> None:
     parser.add_argument("--output-format", choices=formats, help=f"default: by extension{run}")
 
 
-def add_reading(parser: ArgumentParser) -> None:
+def add_reading(parser: ArgumentParser, *, for_scan: bool = False) -> None:
     group = parser.add_argument_group("reading files")
     for option in fields(ReadOptions):
-        metavar = None if option.metadata["choices"] else "NAME"
-        group.add_argument(f"--{option.name.replace('_', '-')}", metavar=metavar, **option.metadata)
+        if for_scan or option.name not in _FOR_SCAN:
+            takes_name = option.metadata.keys().isdisjoint(["choices", "action", "metavar"])
+            argument: dict[str, Any] = {"metavar": "NAME"} if takes_name else {}
+            if option.name == "source":
+                argument["choices"] = sorted(SOURCES)
+            group.add_argument(f"--{option.name.replace('_', '-')}", **argument, **option.metadata)
 
 
 def read_options(arguments: Namespace) -> ReadOptions:
-    return ReadOptions(**{f.name: getattr(arguments, f.name) for f in fields(ReadOptions)})
+    names = {option.name for option in fields(ReadOptions)}
+    return ReadOptions(**{name: value for name, value in vars(arguments).items() if name in names})
 
 
 def add_archive(parser: ArgumentParser) -> None:
@@ -71,9 +90,11 @@ def add_labelled(parser: ArgumentParser) -> None:
 
 def labelled_data(arguments: Namespace, known_labels: Sequence[str] | None) -> Labelled:
     source = arguments.data[0] if len(arguments.data) == 1 else arguments.data
+    options, tally = read_options(arguments), Tally()
     data = read_labelled(
-        source, read_options(arguments), known_labels=known_labels, archive=arguments.archive
+        source, options, known_labels=known_labels, archive=arguments.archive, tally=tally
     )
+    note(printable(str(tally)))
     note_skipped(data.skipped)
     return data
 

@@ -8,11 +8,19 @@ from concurrent.futures import Future, ThreadPoolExecutor
 
 import numpy as np
 
-from ..data import WRITE_FORMATS, Posts, read_posts, run_file_rows, with_predictions, write_table
+from ..data import (
+    WRITE_FORMATS,
+    Posts,
+    Tally,
+    read_posts,
+    run_file_rows,
+    with_predictions,
+    write_table,
+)
 from ..errors import MedIntakeError
 from ..runtime import Classifier
 from . import options
-from .terminal import print_table
+from .terminal import note, print_table, printable
 
 _BATCHES_IN_FLIGHT = 2
 
@@ -53,14 +61,18 @@ def _predict_files(classifier: Classifier, arguments: Namespace) -> None:
 
     output, output_format = arguments.output or "-", arguments.output_format
     as_rows = run_file_rows if output_format == "run" else with_predictions
-    batches = read_posts(arguments.input, options.read_options(arguments))
+    tally = Tally()
+    batches = read_posts(arguments.input, options.read_options(arguments), tally)
     with (
-        write_table(output, inputs=arguments.input, format=output_format) as writer,
+        write_table(
+            output, inputs=arguments.input, format=output_format, join_lists=False
+        ) as writer,
         tqdm(unit=" posts", unit_scale=True, disable=None, leave=False) as progress,
     ):
         for posts, probabilities in _classify_ahead(classifier, batches):
             writer.write(as_rows(posts, probabilities, classifier.labels))
             progress.update(len(posts))
+    note(printable(str(tally)))
 
 
 def _classify_ahead(

@@ -8,7 +8,7 @@ import pyarrow as pa
 from ..data import TABLE_FORMATS
 from ..errors import MedIntakeError
 from . import options
-from .terminal import note
+from .terminal import note, printable
 
 
 def add_arguments(parser: ArgumentParser) -> None:
@@ -27,7 +27,7 @@ def add_arguments(parser: ArgumentParser) -> None:
     )
     options.add_model(parser)
     options.add_threads(parser)
-    options.add_reading(parser)
+    options.add_reading(parser, for_scan=True)
 
 
 def run(arguments: Namespace) -> None:
@@ -52,7 +52,7 @@ def run(arguments: Namespace) -> None:
             counts.update(posts=posts, rows=len(rows))
             progress.update(posts)
 
-        scan_files(
+        tally = scan_files(
             scanner,
             arguments.input or [sample_path()],
             arguments.output or "-",
@@ -61,5 +61,6 @@ def run(arguments: Namespace) -> None:
             other_inputs=[arguments.names] if arguments.names else [],
             on_batch=count,
         )
+    note(printable(str(tally)))
     if arguments.output:
         note(f"{counts['posts']:,} posts gave {counts['rows']:,} rows, one for each post and drug.")

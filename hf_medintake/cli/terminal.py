@@ -5,8 +5,9 @@ import shlex
 import sys
 from collections.abc import Sequence
 
-# Control characters, direction overrides, and halves of surrogate pairs.
-_UNPRINTABLE = re.compile("[\x00-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
+from ..data.formats.writer import UNPRINTABLE
+
+_UNPRINTABLE = re.compile(f"{UNPRINTABLE}|[\ud800-\udfff]")  # And halves of surrogate pairs
 _SETTING = re.compile(r"""`([a-z_]+)=(?:True|"([^"`]*)"|'([^'`]*)'|([\d.]+))?`""")
 
 

@@ -4,10 +4,12 @@ from .corpus.labelled import Labelled, read_labelled
 from .corpus.labels import LABELS
 from .corpus.predictions import read_run, run_file_rows, with_columns, with_predictions
 from .formats.atomic import atomic_file, atomic_folder
+from .formats.lists import as_lists
 from .formats.writer import TABLE_FORMATS, WRITE_FORMATS, write_table
 from .options import READ_FORMATS, ReadOptions
 from .sources.posts import Posts
-from .sources.reader import read_posts, read_texts
+from .sources.reader import read_posts, read_tables, read_texts
+from .sources.tally import Tally
 from .sources.texts import MAX_POST_CHARACTERS, as_text_array
 
 __all__ = [
@@ -19,12 +21,15 @@ __all__ = [
     "Labelled",
     "Posts",
     "ReadOptions",
+    "Tally",
+    "as_lists",
     "as_text_array",
     "atomic_file",
     "atomic_folder",
     "read_labelled",
     "read_posts",
     "read_run",
+    "read_tables",
     "read_texts",
     "run_file_rows",
     "with_columns",

@@ -20,7 +20,7 @@ def test_posts_as_arguments(medintake):
 
 
 def test_every_row_comes_out_in_order(medintake, checkpoint, write_csv, tmp_path, monkeypatch):
-    monkeypatch.setattr("hf_medintake.data.formats.files.BATCH_BYTES", 500)
+    monkeypatch.setattr("hf_medintake.data.formats.text.BATCH_BYTES", 500)
     texts = [f"took {n} advil" if n % 7 else "[deleted]" for n in range(200)]
     rows = [(10**18 + n, text, "mine") for n, text in enumerate(texts)]
     source = write_csv(tmp_path / "in.csv", rows, header=("id", "text", "label"))

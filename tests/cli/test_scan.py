@@ -6,6 +6,7 @@ import pytest
 from pyarrow import parquet
 
 from hf_medintake import Scanner, sample_path, scan
+from hf_medintake.cli import main
 
 
 @pytest.fixture
@@ -95,3 +96,38 @@ def test_a_scan_loads_no_heavy_library(tmp_path):
         "print(*{'torch', 'transformers', 'pandas', 'sklearn', 'pyspark'} & sys.modules.keys())"
     )
     assert subprocess.check_output([sys.executable, "-c", code, tmp_path / "a.csv"]).strip() == b""
+
+
+def test_one_long_file_resumes_even_from_a_torn_entry(medintake, tmp_path, monkeypatch):
+    monkeypatch.setattr("hf_medintake.data.sources.reader.BATCH_ROWS", 2)
+    (posts := tmp_path / "posts.txt").write_text("took advil\n" * 8)
+    output, scanned, scan_batch = tmp_path / "scan.csv", [], Scanner.scan_batch
+
+    def interrupted(self, posts, first_row):
+        scanned.append(first_row)
+        if len(scanned) == 4:
+            raise KeyboardInterrupt
+        return scan_batch(self, posts, first_row)
+
+    monkeypatch.setattr(Scanner, "scan_batch", interrupted)
+    assert main(["scan", str(posts), "--output", str(output)]) == 130
+    [journal] = (tmp_path / "scan.csv.work").iterdir()
+    journal.write_bytes(journal.read_bytes()[:-9])
+    medintake("scan", posts, "--output", output)
+    assert scanned == [0, 2, 4, 6, 4, 6]
+    assert sorted(tmp_path.iterdir()) == [posts, output]
+    assert output.read_text() == medintake("scan", posts, "--output-format", "csv")
+
+
+def test_equal_posts_in_two_files_are_two_posts_and_kept_columns_come_last(tmp_path, capsys):
+    for name in "ab":
+        (tmp_path / f"{name}.csv").write_text("text,stars,file\ntook advil,5,x\n[deleted],1,y\n")
+    (tmp_path / "notes.pdf").touch()
+    assert main(["scan", str(tmp_path), "--keep", "stars,file"]) == 0
+    printed = capsys.readouterr()
+    first, second = map(json.loads, printed.out.splitlines())
+    assert first["post"] != second["post"]
+    assert list(first)[-3:] == ["file", "stars", "input_file"]
+    assert printed.err == (
+        "Read 4 posts as table (text: text); skipped 2 posts with no text, the files 'notes.pdf'.\n"
+    )

@@ -30,5 +30,4 @@ def read():
 @pytest.fixture
 def tiny_blocks(monkeypatch):
     """Puts block boundaries inside characters, line ends, quoted fields and records."""
-    monkeypatch.setattr("hf_medintake.data.formats.files.BATCH_BYTES", 7)
-    monkeypatch.setattr("hf_medintake.data.sources.reader.BATCH_BYTES", 64)
+    monkeypatch.setattr("hf_medintake.data.formats.text.BATCH_BYTES", 7)

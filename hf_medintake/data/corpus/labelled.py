@@ -15,6 +15,7 @@ from ..formats.merge import concatenate
 from ..options import DEFAULT_OPTIONS, ReadOptions
 from ..sources.in_memory import batches_of
 from ..sources.posts import Posts
+from ..sources.tally import Tally
 from .labels import resolve_labels
 from .predictions import with_columns, without_predicted_labels
 from .splits import read_splits
@@ -38,6 +39,7 @@ def read_labelled(
     *,
     known_labels: Sequence[str] | None = None,
     archive: FilePath | None = None,
+    tally: Tally | None = None,
 ) -> Labelled:
     """A folder whose files are named for splits gives those; anything else is the split "all".
 
@@ -46,7 +48,7 @@ def read_labelled(
     """
     is_paths = isinstance(source, list | tuple) and all(isinstance(s, FilePath) for s in source)
     if is_paths or isinstance(source, FilePath):
-        splits = read_splits(source, options, archive)
+        splits = read_splits(source, options, archive, tally or Tally())
     else:
         splits = {"all": list(batches_of(source, options))}
     splits = {name: list(map(without_predicted_labels, split)) for name, split in splits.items()}

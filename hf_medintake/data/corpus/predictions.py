@@ -12,7 +12,7 @@ from ...errors import MedIntakeError, listing
 from ..formats import files
 from ..formats.arrays import number_array, string_array
 from ..formats.cells import as_strings
-from ..formats.grid import unguard_formulas
+from ..formats.formulas import unguard_formulas
 from ..sources.posts import Posts
 from .labels import LABELS, smm4h_label
 
@@ -64,7 +64,7 @@ def without_predicted_labels(posts: Posts) -> Posts:
     predicted = [n for i, n in enumerate(posts.table.column_names) if is_predicted(i, n)]
     if not predicted:
         return posts
-    rest = replace(posts, table=posts.table.drop_columns(predicted))
+    rest = replace(posts, rows=posts.table.drop_columns(predicted))
     if rest.label is None:
         raise MedIntakeError(
             f"{posts.origin}: {predicted[-1]!r} holds a model's own predictions, not true labels; "

@@ -15,6 +15,7 @@ from ..options import ReadOptions
 from ..sources.names import count_usual
 from ..sources.posts import Posts
 from ..sources.reader import read_file, read_posts
+from ..sources.tally import Tally
 
 # Tried in this order, since SMM4H's validation files also have the training files' names.
 _SPLIT_NAMES = {
@@ -25,21 +26,26 @@ _SPLIT_NAMES = {
 
 
 def read_splits(
-    source: FilePath | Sequence[FilePath], options: ReadOptions, archive: FilePath | None
+    source: FilePath | Sequence[FilePath],
+    options: ReadOptions,
+    archive: FilePath | None,
+    tally: Tally,
 ) -> dict[str, list[Posts]]:
     """The batches of each split. There is one, "all", unless the files are named for splits."""
     splits = {}
-    for split, paths in _files_by_split(source, archive).items():
-        batches = [posts for path in paths for posts in read_file(path, options)]
+    for split, paths in _files_by_split(source, archive, tally.skipped_files).items():
+        batches = [posts for path in paths for posts in read_file(path, options, tally)]
         splits[split] = _with_text(batches, archive)
+        for posts in splits[split]:
+            tally.count(posts)
     return splits
 
 
 def _files_by_split(
-    source: FilePath | Sequence[FilePath], archive: FilePath | None
+    source: FilePath | Sequence[FilePath], archive: FilePath | None, skipped: list[str]
 ) -> dict[str, list[FilePath]]:
     archived = {Path(path).resolve() for path in list_files(archive or [])}
-    paths = [path for path in list_files(source) if Path(path).resolve() not in archived]
+    paths = [path for path in list_files(source, skipped) if Path(path).resolve() not in archived]
     sources = [source] if isinstance(source, FilePath) else source
     if not paths:
         raise MedIntakeError("No files of labels were given.")
@@ -86,7 +92,7 @@ def _with_text(batches: list[Posts], archive: FilePath | None) -> list[Posts]:
         for posts in listed:
             is_new = pc.invert(pc.is_in(string_array(_tweet_ids(posts)), downloaded))
             table = posts.table.filter(is_new)
-            whole.append(replace(posts, table=table.append_column("text", pa.nulls(len(table)))))
+            whole.append(replace(posts, rows=table.append_column("text", pa.nulls(len(table)))))
     return whole if archive is None else _fill_from(archive, whole)
 
 
@@ -122,4 +128,4 @@ def _fill_from(archive: FilePath, batches: list[Posts]) -> list[Posts]:
 def _replace_text(posts: Posts, texts: list[str | None]) -> Posts:
     table = posts.table.drop_columns(["text"] if "text" in posts.table.column_names else [])
     options = replace(posts.options, text_column="text")
-    return replace(posts, table=table.append_column("text", string_array(texts)), options=options)
+    return replace(posts, rows=table.append_column("text", string_array(texts)), options=options)

@@ -1,12 +1,17 @@
 """Output that appears whole or not at all, and never in place of an input."""
 
+import glob
+import io
 import os
 import secrets
 import shutil
+import stat
 import sys
+import zlib
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
 from pathlib import Path
+from tempfile import TemporaryDirectory
 from typing import BinaryIO
 
 from ...errors import MedIntakeError
@@ -21,9 +26,15 @@ def atomic_file(path: FilePath, *, inputs: Sequence[FilePath] = ()) -> Iterator[
     """
     with _writing("standard output" if path == STANDARD_STREAM else path):
         if path == STANDARD_STREAM:
+            _refuse_redirection(inputs)
             sys.stdout.flush()
-            yield sys.stdout.buffer
-            sys.stdout.buffer.flush()
+            if isinstance(sys.stdout.buffer, io.RawIOBase):
+                # PYTHONUNBUFFERED: a raw file may write part of what it is given, with no error.
+                with os.fdopen(os.dup(sys.stdout.fileno()), "wb") as file:
+                    yield file
+            else:
+                yield sys.stdout.buffer
+                sys.stdout.buffer.flush()
         elif is_stream(path):
             with Path(path).open("wb") as file:
                 yield file
@@ -50,9 +61,30 @@ def atomic_folder(path: Path) -> Iterator[Path]:
             shutil.rmtree(partial, ignore_errors=True)
 
 
+def scratch_folder(output: FilePath) -> TemporaryDirectory[str]:
+    """For a library's own files. They hold posts, so they belong beside the output."""
+    if is_stream(output):
+        return TemporaryDirectory()
+    path = Path(output).resolve()
+    return TemporaryDirectory(".partial", _partial_prefix(path), path.parent)
+
+
+def clear_leftovers(output: FilePath) -> None:
+    """Removes what a killed attempt at this output left."""
+    path = Path(output).resolve()
+    pattern = f"{glob.escape(_partial_prefix(path))}*.partial"
+    for leftover in () if is_stream(output) else path.parent.glob(pattern):
+        with suppress(OSError):
+            shutil.rmtree(leftover) if leftover.is_dir() else leftover.unlink()
+
+
 def _partial_name(path: Path) -> Path:
+    return path.with_name(f"{_partial_prefix(path)}{secrets.token_hex(4)}.partial")
+
+
+def _partial_prefix(path: Path) -> str:
     """Hidden, so that what a kill leaves behind is not read as part of a folder."""
-    return path.with_name(f".{path.name[:40]}.{secrets.token_hex(4)}.partial")
+    return f".{path.name[:40]}.{zlib.crc32(os.fsencode(path.name)):08x}."
 
 
 @contextmanager
@@ -87,6 +119,15 @@ def _replacing(path: Path) -> Iterator[BinaryIO]:
 def _refuse_inputs(path: Path, inputs: Sequence[FilePath]) -> None:
     if path.exists() and any(os.path.samestat(path.stat(), s) for s in _statuses(inputs)):
         raise MedIntakeError(f"{path} is also an input; write the output somewhere else.")
+
+
+def _refuse_redirection(inputs: Sequence[FilePath]) -> None:
+    try:
+        output = os.fstat(sys.stdout.fileno())
+    except OSError:
+        return  # Python's own stand-in for standard output
+    if stat.S_ISREG(output.st_mode) and any(os.path.samestat(output, s) for s in _statuses(inputs)):
+        raise MedIntakeError("Standard output goes to an input; write the output somewhere else.")
 
 
 def _statuses(inputs: Sequence[FilePath]) -> Iterator[os.stat_result]:

@@ -6,6 +6,7 @@ value's JSON text, so that nothing about it is guessed or lost.
 
 import base64
 import json
+import sys
 from collections.abc import Sequence
 from typing import Any
 
@@ -16,11 +17,25 @@ import pyarrow.compute as pc
 from .arrays import literal, number_array, string_array
 
 JSON = pa.json_()
+EXACT_INTEGERS = 10**15  # A spreadsheet keeps 15 digits, and a float as many.
 
 _NUMBER_TYPES = {bool: "i1", int: "i8", float: "f8"}
 
 
-def _stand_in(value: Any) -> str:
+def is_missing(value: Any) -> bool:
+    """Each library has its own way of saying so."""
+    pandas = sys.modules.get("pandas")
+    is_nan = isinstance(value, float | np.floating) and value != value
+    return (
+        value is None
+        or bool(is_nan)
+        or any(value is getattr(pandas, n, None) for n in ("NA", "NaT"))
+    )
+
+
+def _stand_in(value: Any) -> Any:
+    if isinstance(value, np.ndarray | np.number | np.bool_):
+        return value.tolist()
     return base64.b64encode(value).decode() if isinstance(value, bytes) else str(value)
 
 
@@ -30,6 +45,9 @@ _dump = json.JSONEncoder(ensure_ascii=False, separators=(",", ":"), default=_sta
 def column_from(values: Sequence[Any]) -> pa.Array:
     """The array that holds these JSON values exactly."""
     kinds = set(map(type, values)) - {type(None)}
+    if not kinds <= {str, int, bool, dict, list}:
+        values = [None if is_missing(value) else value for value in values]
+        kinds = set(map(type, values)) - {type(None)}
     if not kinds:
         return pa.nulls(len(values))
     kind = kinds.pop() if len(kinds) == 1 else object
@@ -50,7 +68,7 @@ def values_of(column: pa.Array) -> list[Any]:
     """The reverse of `column_from`."""
     if column.type == JSON:
         return [cell and json.loads(cell) for cell in column.storage.to_pylist()]
-    return column.to_pylist()
+    return column.to_pylist(maps_as_pydicts="lossy")
 
 
 def as_json(column: pa.Array) -> pa.Array:

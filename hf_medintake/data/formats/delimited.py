@@ -1,53 +1,51 @@
-"""Reads CSV and TSV.
+"""Reads CSV and TSV, with Arrow's parser.
 
-Given a post that starts with a lone quote, CSV libraries merge rows without a word. So Arrow parses
-only the blocks that are strictly well formed. Any other block is split here, where a field counts
-as quoted only if it also ends like one, and where a broken row has a line number.
+Given a post that starts with a lone quote, any CSV parser merges rows without a word. So a block
+whose quotes are not in order is first quoted properly.
 """
 
+import csv
+import io
 import re
-from array import array
-from collections.abc import Iterator
-from contextlib import suppress
+from collections.abc import Iterator, Sequence
 from itertools import chain, islice
 
 import pyarrow as pa
 import pyarrow.compute as pc
-from pyarrow import csv
+from pyarrow import csv as arrow_csv
 
 from ...errors import MedIntakeError
-from ..options import ReadOptions
-from ..sources.names import count_usual, smm4h_layout
 from .arrays import string_array
-from .files import MAX_COLUMNS, MAX_LINE_CHARACTERS, count_lines
-from .grid import HEADER_SEARCH_ROWS, Header, Row, filled, find_header, unguard_formulas
+from .formulas import unguard_formulas
+from .grid import HEADER_SEARCH_ROWS, Header, count_usual, filled, find_header, is_headerless
+from .request import Request
+from .text import MAX_LINE_CHARACTERS, count_lines
 
 _DELIMITERS = "\t,;|"
 # The delimiter of a file with one column, whose posts may hold any of the above.
 _NO_DELIMITER = "\x1f"
-_LINE = re.compile(r"([^\r\n]*+)(?:\r\n|\r|\n)")
 _IN_QUOTES = '(?:[^"]++|"")*+'
+_LONGEST_HEADER = 100_000
 
 
-def looks_delimited(block: str, options: ReadOptions) -> bool:
+def looks_delimited(block: str, request: Request) -> bool:
     """Whether text that could be a post a line is a table instead."""
-    lines = [line[1] for line in _top_lines(block)]
-    if smm4h_layout(next(filter(str.strip, lines), "")):
+    lines = _top_lines(block)
+    if _known_layout(lines, request) or request.options.text_position:
         return True
-    if not (found := _find_header(lines, options)):
+    if not (found := _find_header(lines, request)):
         return False
     index, delimiter = found
     # "post, then sleep" is a post; "id,text" on the first line is not.
-    is_header = (
-        not filled(lines[:index]) and count_usual(filled(_split_line(lines[index], delimiter))) > 1
-    )
-    return is_header or delimiter == "\t" or bool(options.text_column)
+    usual = count_usual(_split(lines[index], delimiter), request)
+    is_header = not filled(lines[:index]) and usual > 1
+    return is_header or delimiter == "\t" or bool(request.options.text_column)
 
 
-def read_delimited(blocks: Iterator[str], name: str, options: ReadOptions) -> Iterator[pa.Table]:
+def read_delimited(blocks: Iterator[str], request: Request) -> Iterator[pa.Table]:
     """Tables of strings from blocks of whole lines. An unquoted empty field is null."""
     first = next(blocks)
-    parser, start = _read_header(first, name, options)
+    parser, start = _read_header(first, request)
     rest = ""
     for block in chain([first[start:]], blocks):
         table, rest = parser.parse(rest + block, is_last=False)
@@ -56,136 +54,173 @@ def read_delimited(blocks: Iterator[str], name: str, options: ReadOptions) -> It
         yield parser.parse(rest, is_last=True)[0]
 
 
-def _top_lines(block: str) -> list[re.Match[str]]:
-    return list(islice(_LINE.finditer(block), HEADER_SEARCH_ROWS))
+def _top_lines(block: str) -> list[str]:
+    return list(islice(io.StringIO(block, newline=""), HEADER_SEARCH_ROWS))
 
 
-def _find_header(lines: list[str], options: ReadOptions) -> tuple[int, str] | None:
+def _split(line: str, delimiter: str) -> list[str]:
+    return next(csv.reader([line[:_LONGEST_HEADER]], delimiter=delimiter, skipinitialspace=True))
+
+
+def _known_layout(lines: list[str], request: Request) -> Sequence[str] | None:
+    top = next(iter(filled(lines)), "").rstrip("\r\n")
+    return next((names for form, names in request.layouts.items() if re.fullmatch(form, top)), None)
+
+
+def _find_header(lines: list[str], request: Request) -> tuple[int, str] | None:
     """The header's position among the lines, and the delimiter that splits it best."""
     found = []
     for delimiter in _NO_DELIMITER + _DELIMITERS:
-        rows = [_split_line(line, delimiter) for line in lines]
-        if (index := find_header(rows, options)) is not None:
-            merit = count_usual(filled(rows[index])), -index, len(rows[index])
+        rows = [_split(line, delimiter) for line in lines]
+        if (index := find_header(rows, request)) is not None:
+            merit = count_usual(rows[index], request), -index, len(rows[index])
             found.append((merit, (index, delimiter)))
     return max(found, key=lambda candidate: candidate[0])[1] if found else None
 
 
-def _read_header(block: str, name: str, options: ReadOptions) -> tuple["_Parser", int]:
+def _read_header(block: str, request: Request) -> tuple["_Parser", int]:
     """A parser for the rows, and where in the block they start."""
-    matches = _top_lines(block)
-    lines = [match[1] for match in matches]
+    lines = _top_lines(block)
+    if layout := _known_layout(lines, request):
+        return _Parser(Header(layout, request.name), "\t", request, above=""), 0
     top = next((index for index, line in enumerate(lines) if line.strip()), 0)
-    if layout := smm4h_layout(lines[top]):
-        return _Parser(Header(layout, name), "\t", name, line=1, quoting=options.quoting), 0
-    index, delimiter = _find_header(lines, options) or (top, max(_DELIMITERS, key=lines[top].count))
-    cells, start = next(_rows(block, delimiter, start=matches[index].start()))
-    quoting = options.quoting
-    if delimiter != "\t" or lines[index].startswith('"'):
-        quoting = quoting or "double"
-    header = Header(unguard_formulas(string_array(cells)).to_pylist(), name)
-    return _Parser(header, delimiter, name, 1 + count_lines(block[:start]), quoting), start
-
-
-def _split_line(line: str, delimiter: str) -> Row:
-    return next(_rows(line + "\n", delimiter))[0]
-
-
-def _rows(
-    text: str, delimiter: str, *, start: int = 0, quoted: bool = True, is_last: bool = True
-) -> Iterator[tuple[Row, int]]:
-    """Each row and where it ends, up to a quote that a later block may close."""
-    d = re.escape(delimiter)
-    opening = ' *+"' if quoted else "(?!)"
-    unfinished = "(?!)" if is_last else rf"{opening}{_IN_QUOTES}\Z"
-    field = re.compile(
-        rf'(?!{unfinished})(?:{opening}({_IN_QUOTES})" *+|([^{d}\r\n]*+))(?:({d})|\r\n|\r|\n)'
+    likeliest = "\t" if "\t" in lines[top] else max(_DELIMITERS, key=lines[top].count)
+    found = _find_header(lines, request)
+    index, delimiter = found or (top, likeliest)
+    cut = (line[: _LONGEST_HEADER // HEADER_SEARCH_ROWS] for line in lines[index + 1 :])
+    reader = csv.reader(
+        [lines[index][:_LONGEST_HEADER], *cut], delimiter=delimiter, skipinitialspace=True
     )
-    row: list[str | None] = []
-    while match := field.match(text, start):
-        inside, bare, more = match.groups()
-        row.append(bare or None if inside is None else inside.replace('""', '"'))
-        start = match.end()
-        if not more or len(row) > MAX_COLUMNS:
-            yield row, start
-            row = []
+    cells = next(reader)
+    if not found and is_headerless(cells, request):
+        return _Parser(Header([None] * len(cells), request.name), delimiter, request, above=""), 0
+    above = "".join(lines[: index + reader.line_num])
+    header = Header(unguard_formulas(string_array(cells)).to_pylist(), request.name)
+    parser = _Parser(header, delimiter, request, above, has_quoted_header=lines[index][0] == '"')
+    return parser, len(above)
 
 
 class _Parser:
     def __init__(
-        self, header: Header, delimiter: str, name: str, line: int, quoting: str | None
+        self,
+        header: Header,
+        delimiter: str,
+        request: Request,
+        above: str,
+        has_quoted_header: bool = False,
     ) -> None:
-        self.header, self.delimiter, self.name, self.line = header, delimiter, name, line
-        self.quoting = quoting  # None in a TSV file until the first quote shows which it is
+        self.header, self.delimiter, self.request = header, delimiter, request
+        self.line = 1 + count_lines(above)
+        self.may_be_guarded = has_quoted_header  # As ours are; few other programs quote a header.
+        # None in a TSV file until the first quote shows which it is
+        is_quoted = delimiter != "\t" or has_quoted_header
+        self.quoting = request.options.quoting or ("double" if is_quoted else None)
 
     def parse(self, text: str, *, is_last: bool) -> tuple[pa.Table, str]:
         """The rows of a block, and the start of a row that goes on in the next."""
         if self.quoting is None and '"' in text:
             self.quoting = "none" if self._is_unquoted(text) else "double"
-        quoted = self.quoting == "double"
-        end = _last_row_end(text) if quoted else len(text)
-        table = self._parse_with_arrow(text[:end], quoted) if end else None
-        if table is None or is_last:
-            table, end = self._parse_by_field(text, quoted, is_last)
+        end = len(text)
+        if self.quoting == "double":
+            end = _last_row_end(text)
+            if is_last or not end or not self._is_well_formed(text[:end]):
+                text = self._requoted(text, is_last)
+                end = _last_row_end(text)
+        table = self._table(text[:end])
         self.line += count_lines(text[:end])
         if len(text) - end > MAX_LINE_CHARACTERS:
             raise MedIntakeError(
-                f"{self.name}, line {self.line}: a quote is still open after "
+                f"{self.request.name}, line {self.line}: a quote is still open after "
                 f"{MAX_LINE_CHARACTERS:,} characters; if nothing is quoted, use `quoting='none'`."
             )
-        if quoted:
+        if self.may_be_guarded:
             table = pa.table([unguard_formulas(c) for c in table.columns], schema=table.schema)
         return table, text[end:]
 
     def _is_unquoted(self, text: str) -> bool:
         """Whether each line is a whole row, and some have quotes that no CSV writer would leave."""
-        tabs = {line.count("\t") for line in _LINE.findall(text) if line.strip()}
+        tabs = {line.count("\t") for line in io.StringIO(text, newline="") if line.strip()}
         whole_rows = tabs == {len(self.header.names) - 1}
-        return whole_rows and not self._is_well_formed(text.encode(), inside=r'[^"\r\n]')
+        return whole_rows and not self._is_well_formed(text, inside=r'[^"\r\n]')
 
-    def _is_well_formed(self, data: bytes, inside: str = '[^"]') -> bool:
+    def _is_well_formed(self, text: str, inside: str = '[^"]') -> bool:
         d = rf"\x{ord(self.delimiter):02x}"
         pattern = rf'^(?:(?:"(?:{inside}|"")*"|[^"{d}\r\n]*)[{d}\r\n])*$'
-        offsets = pa.py_buffer(array("i", [0, len(data)]))
-        block = pa.Array.from_buffers(pa.binary(), 1, [None, offsets, pa.py_buffer(data)])
-        return b'"' not in data or bool(pc.match_substring_regex(block, pattern).true_count)
+        return '"' not in text or bool(
+            pc.match_substring_regex(string_array([text]).cast(pa.binary()), pattern).true_count
+        )
 
-    def _parse_with_arrow(self, text: str, quoted: bool) -> pa.Table | None:
-        data = b"\n" + text.encode()  # Arrow would drop a U+FEFF at the very start.
-        if quoted and not self._is_well_formed(data):
-            return None
-        names = self.header.names
-        with suppress(pa.ArrowInvalid):
-            table = csv.read_csv(
-                pa.BufferReader(data),
-                csv.ReadOptions(column_names=names, block_size=len(data) + 1, use_threads=False),
-                csv.ParseOptions(
-                    delimiter=self.delimiter, quote_char=quoted and '"', newlines_in_values=True
-                ),
-                csv.ConvertOptions(
-                    column_types=dict.fromkeys(names, pa.string()),
-                    null_values=[""],
-                    strings_can_be_null=True,
-                    quoted_strings_can_be_null=False,
-                    check_utf8=False,
-                ),
+    def _requoted(self, text: str, is_last: bool) -> str:
+        """A field counts as quoted only if it also ends like one. Any other quote is text."""
+        ends = rf"{re.escape(self.delimiter)}\r\n"
+        unfinished = "(?!)" if is_last else rf'"{_IN_QUOTES}\Z'
+        field = rf' *+(?:("{_IN_QUOTES}") *+(?=[{ends}])|({unfinished}))|[^"{ends}]*+"[^{ends}]*+'
+        return re.sub(
+            rf"(?<![^{ends}])(?:{field})",
+            lambda match: match[1] or match[2] or '"{}"'.format(match[0].replace('"', '""')),
+            text,
+        )
+
+    def _table(self, text: str) -> pa.Table:
+        names, quote = self.header.names, self.quoting == "double" and '"'
+        table, misfits = _read_csv(text, names, self.delimiter, quote)
+        if any(row.text.endswith(self.delimiter) for row in misfits):
+            table, misfits = _read_csv(self._trimmed(text), names, self.delimiter, quote)
+        for row in misfits:
+            start = 0 if self.request.options.skip_broken else _line_start(row.text, text)
+            self.request.broken(
+                self.line + count_lines(text[:start]),
+                f"expected {len(names)} fields but found {row.actual_columns}; put a post that has "
+                "a separator or a line break in double quotes, or use `quoting='none'` if quotes "
+                "are part of the text",
             )
-            return self.header.tidy(table)
-        return None
+        return self.header.tidy(table)
 
-    def _parse_by_field(self, text: str, quoted: bool, is_last: bool) -> tuple[pa.Table, int]:
-        width, rows, start = len(self.header.names), [], 0
-        for row, end in _rows(text, self.delimiter, quoted=quoted, is_last=is_last):
-            if width <= len(row) <= MAX_COLUMNS and not filled(row[width:]):
-                rows.append(row[:width])
-            elif filled(row):
-                raise MedIntakeError(
-                    f"{self.name}, line {self.line + count_lines(text[:start])}: expected {width} "
-                    f"fields but found {len(row)}; put a post that has a separator or a line break "
-                    "in double quotes, or use `quoting='none'` if quotes are part of the text."
-                )
-            start = end
-        return self.header.table(rows), start
+    def _trimmed(self, text: str) -> str:
+        """Without separators that follow a row's last field."""
+        d, width = re.escape(self.delimiter), len(self.header.names)
+        quoted = f'"{_IN_QUOTES}"|' if self.quoting == "double" else ""
+        field = rf"(?>{quoted}[^{d}\r\n]*)"
+        row = rf"({field}(?:{d}{field}){{0,{width - 1}}}+)(?:{d}*+(?=[\r\n])|((?:{d}{field})*+))"
+        return re.sub(rf"{row}([\r\n])", r"\1\2\3", text)
+
+
+def _read_csv(
+    text: str, names: list[str], delimiter: str, quote: str | bool
+) -> tuple[pa.Table, list[arrow_csv.InvalidRow]]:
+    """The rows that have as many fields as the header, and the others, unless they are blank."""
+    misfits = []
+
+    def set_aside(row: arrow_csv.InvalidRow) -> str:
+        if row.text.strip(f' \t"{delimiter}'):
+            misfits.append(row)
+        return "skip"
+
+    data = b"\n" + text.encode()  # Arrow would drop a U+FEFF at the very start.
+    table = arrow_csv.read_csv(
+        pa.BufferReader(data),
+        arrow_csv.ReadOptions(column_names=names, block_size=len(data) + 1, use_threads=False),
+        arrow_csv.ParseOptions(
+            delimiter=delimiter,
+            quote_char=quote,
+            newlines_in_values=True,
+            invalid_row_handler=set_aside,
+        ),
+        arrow_csv.ConvertOptions(
+            column_types=dict.fromkeys(names, pa.string()),
+            null_values=[""],
+            strings_can_be_null=True,
+            quoted_strings_can_be_null=False,
+            check_utf8=False,
+        ),
+    )
+    return table, misfits
+
+
+def _line_start(row: str, text: str) -> int:
+    ending = "" if row[200:] else r"[\r\n]"
+    found = re.search(rf"(?<![^\r\n]){re.escape(row[:200])}{ending}", text)
+    return found.start() if found else 0
 
 
 def _last_row_end(text: str) -> int:

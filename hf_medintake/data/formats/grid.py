@@ -1,36 +1,65 @@
 """What CSV, TSV and xlsx have in common: a header somewhere near the top, and rows of text."""
 
+import re
 from collections import Counter
 from collections.abc import Sequence
+from functools import lru_cache
 
 import pyarrow as pa
 import pyarrow.compute as pc
 
 from ...errors import MedIntakeError
-from ..options import ReadOptions
-from ..sources.names import count_usual, names_text
-from .arrays import literal, string_array
+from .arrays import string_array
 from .files import MAX_COLUMNS
+from .request import Request
 
 Row = Sequence[str | None]
 
 HEADER_SEARCH_ROWS = 30
+_LONGEST_NAME = 200
+
+
+@lru_cache(maxsize=4096)
+def key(name: str) -> str:
+    """What `Tweet ID`, `tweet_id`, `tweetId` and a repeated `tweet_id (2)` have in common."""
+    return re.sub(r" \(\d+\)$|[\W_]", "", name).casefold()
 
 
 def filled(row: Row) -> list[str]:
     return [cell for cell in row if cell and not cell.isspace()]
 
 
-def find_header(rows: Sequence[Row], options: ReadOptions) -> int | None:
-    """The row that names the column of posts, below any title or notes."""
+def count_usual(row: Row, request: Request) -> int:
+    return sum(name in request.usual for name in _keys(row))
+
+
+def _keys(row: Row) -> list[str]:
+    return [key(cell) for cell in filled(row) if len(cell) < _LONGEST_NAME]
+
+
+def find_header(rows: Sequence[Row], request: Request) -> int | None:
+    """The row that names a needed column, below any title or notes."""
     candidates, widest, after_gap = [], 0, False
     for index, cells in enumerate(map(filled, rows)):
-        is_data = widest and any(cell.strip().isdigit() for cell in cells)
-        is_widest = len(cells) > widest or (after_gap and len(cells) == widest)
-        if is_widest and not is_data and names_text(cells, options):
+        is_data = (widest or request.options.text_position) and any(
+            cell.strip().isdigit() for cell in cells
+        )
+        # A blank line alone shows little: some programs leave one after every row.
+        is_set_apart = after_gap and (
+            request.options.text_column or count_usual(cells, request) >= min(len(cells), 2)
+        )
+        is_widest = len(cells) > widest or (len(cells) == widest and is_set_apart)
+        if is_widest and not is_data and not request.needed.isdisjoint(_keys(cells)):
             candidates.append(index)
         widest, after_gap = max(widest, len(cells)), not cells
-    return max(candidates, key=lambda index: count_usual(filled(rows[index])), default=None)
+    return max(candidates, key=lambda index: count_usual(rows[index], request), default=None)
+
+
+def is_headerless(first: Row, request: Request) -> bool:
+    """Whether a top row that names no needed column is data. pandas names columns 0, 1, 2."""
+    names = filled(first)
+    is_numbering = names == [str(number) for number in range(len(names))]
+    return request.options.text_position is not None and not is_numbering
 
 
 class Header:
@@ -62,26 +91,3 @@ class Header:
         if all(column.null_count for column in table.columns):
             table = table.filter(pc.is_valid(pc.coalesce(*table.columns)))
         return table.drop_columns([n for n in self._unnamed if table[n].null_count == len(table)])
-
-
-# A spreadsheet runs a CSV cell that starts like a formula, unless an apostrophe comes first. Cells
-# that have apostrophes there already get one more, which makes the guard reversible.
-_FORMULA = r"['\s]*[=+\-@]"
-_NEGATIVE_NUMBER = r"^-\d+(\.\d+)?([eE][+-]?\d+)?$"
-
-
-def guard_formulas(cells: pa.Array) -> pa.Array:
-    risky = pc.match_substring_regex(cells, "^" + _FORMULA)
-    if not risky.true_count:
-        return cells
-    risky = pc.and_not(risky, pc.match_substring_regex(cells, _NEGATIVE_NUMBER))
-    return pc.binary_join_element_wise(
-        pc.if_else(risky, literal("'"), literal("")), cells, literal("")
-    )
-
-
-def unguard_formulas(cells: pa.Array) -> pa.Array:
-    if not pc.any(pc.starts_with(cells, "'")).as_py():
-        return cells
-    guarded = pc.match_substring_regex(cells, "^'" + _FORMULA)
-    return pc.if_else(guarded, pc.utf8_replace_slice(cells, 0, 1, ""), cells)

@@ -15,16 +15,18 @@ from pyarrow import csv
 
 from ...errors import MedIntakeError
 from .arrays import literal, string_array
-from .atomic import atomic_file, is_stream
+from .atomic import atomic_file, clear_leftovers, is_stream, scratch_folder
 from .cells import as_json, as_strings
 from .files import MAX_COLUMNS, FilePath, compression_of, format_of
-from .grid import guard_formulas
+from .formulas import guard_formulas
+from .lists import with_lists_joined
 from .merge import conform, merge_schemas
 
 TABLE_FORMATS = ("csv", "tsv", "jsonl", "json", "parquet", "xlsx")
 WRITE_FORMATS = (*TABLE_FORMATS, "run")
 _MAX_XLSX_ROWS = 1_048_575
-_CONTROL_CHARACTER = re.compile(rb"[\x00-\x08\x0b-\x1f\x7f]|\xc2[\x80-\x9f]")
+# Control characters other than tab and line feed, and those that change the direction of text
+UNPRINTABLE = "[\x00-\x08\x0b-\x1f\x7f-\x9f\u061c\u200e\u200f\u202a-\u202e\u2066-\u2069]"
 
 
 @dataclass(frozen=True)
@@ -34,44 +36,49 @@ class TableWriter:
 
 @contextmanager
 def write_table(
-    path: FilePath, *, inputs: Sequence[FilePath], format: str | None = None
+    path: FilePath,
+    *,
+    inputs: Sequence[FilePath],
+    format: str | None = None,
+    join_lists: bool = True,
 ) -> Iterator[TableWriter]:
     """Writes `path` when the block ends without an exception. The tables' columns may differ.
 
     `format` defaults to the extension's, and to JSON Lines for "-", which is standard output.
+    In CSV, TSV and xlsx a list is its items joined with "; " or, without `join_lists`, JSON.
     """
     format = format or format_of(path) or ("jsonl" if is_stream(path) else None)
     if format not in WRITE_FORMATS:
         extensions = ", ".join(f".{name}" for name in TABLE_FORMATS)
         raise MedIntakeError(f"{path}: the name of the output must end in one of {extensions}.")
-    codec = compression_of(path)
-    if codec and format in ("parquet", "xlsx"):
+    compress = compression_of(path)
+    if compress and format in ("parquet", "xlsx"):
         raise MedIntakeError(f"{path}: {format} is compressed already; drop {Path(path).suffix}.")
+    clear_leftovers(path)
     with ExitStack() as stack:
         file = stack.enter_context(atomic_file(path, inputs=inputs))
         if file.isatty():
             if format in ("parquet", "xlsx"):
                 raise MedIntakeError(f"A terminal cannot show {format}; write it to a file.")
             file = cast(BinaryIO, _Terminal(file))
-        if codec:
-            file = stack.enter_context(pa.CompressedOutputStream(_KeptOpen(file), codec))
+        if compress:
+            file = stack.enter_context(compress(file, "wb"))
         if format in _ROW_BY_ROW:
             yield TableWriter(partial(_ROW_BY_ROW[format], file))
             return
         # Beside the output, because the system's temporary folder may be in memory.
         folder = None if is_stream(path) else Path(path).resolve().parent
+        joins = join_lists and format in ("csv", "tsv", "xlsx")
         spool = _Spool(stack.enter_context(TemporaryFile(dir=folder)), format)
-        yield TableWriter(spool.append)
-        _WHOLE_FILE[format](file, spool.schema, spool.tables())
+        yield TableWriter(lambda table: spool.append(with_lists_joined(table) if joins else table))
+        if format == "xlsx":
+            from .xlsx_writer import write_xlsx
 
-
-class _KeptOpen:
-    """Arrow closes the file under a compressor, but `atomic_file` has yet to sync it."""
-
-    closed = False
-
-    def __init__(self, file: BinaryIO) -> None:
-        self.write, self.flush, self.close = file.write, file.flush, file.flush
+            write_xlsx(
+                file, spool.schema, spool.tables(), stack.enter_context(scratch_folder(path))
+            )
+        else:
+            _WHOLE_FILE[format](file, spool.schema, spool.tables())
 
 
 class _Terminal:
@@ -83,7 +90,9 @@ class _Terminal:
         self.file = file
 
     def write(self, data: bytes | pa.Buffer) -> None:
-        self.file.write(_CONTROL_CHARACTER.sub(lambda c: b"\\u%04x" % c[0][-1], bytes(data)))
+        text = bytes(data).decode(errors="surrogateescape")
+        shown = re.sub(UNPRINTABLE, lambda match: f"\\u{ord(match[0]):04x}", text)
+        self.file.write(shown.encode(errors="surrogateescape"))
 
 
 class _Spool:
@@ -179,17 +188,10 @@ def _write_parquet(file: BinaryIO, schema: pa.Schema, tables: Iterable[pa.Table]
             writer.write_table(table)
 
 
-def _write_xlsx(file: BinaryIO, schema: pa.Schema, tables: Iterable[pa.Table]) -> None:
-    from .xlsx import write_xlsx
-
-    write_xlsx(file, schema, tables)
-
-
 _ROW_BY_ROW = {"jsonl": _write_json_lines, "run": _write_run}
 _WHOLE_FILE: dict[str, Callable[[BinaryIO, pa.Schema, Iterable[pa.Table]], None]] = {
     "csv": partial(_write_delimited, delimiter=","),
     "tsv": partial(_write_delimited, delimiter="\t"),
     "json": _write_json,
     "parquet": _write_parquet,
-    "xlsx": _write_xlsx,
 }

@@ -1,8 +1,8 @@
 """Python's containers of posts, as the same batches that files give."""
 
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterator, Mapping
 from contextlib import suppress
-from itertools import chain, islice
+from itertools import islice
 from pathlib import Path
 from typing import Any
 
@@ -11,13 +11,14 @@ import pyarrow as pa
 from ...errors import MedIntakeError, listing
 from ..formats.cells import column_from
 from ..formats.files import BATCH_ROWS
+from ..formats.reader import Part
 from ..options import ReadOptions
 from .posts import Posts
-from .reader import read_posts
-from .texts import as_text_array, is_missing
+from .reader import in_batches, read_posts
+from .texts import as_text_array
 
 
-def options_of(keywords: Mapping[str, str]) -> ReadOptions:
+def options_of(keywords: Mapping[str, Any]) -> ReadOptions:
     if strays := keywords.keys() - (known := vars(ReadOptions())):
         raise MedIntakeError(f"There is no option {min(strays)!r}; there are {listing(known)}.")
     return ReadOptions(**keywords)
@@ -28,29 +29,29 @@ def batches_of(posts: Any, options: ReadOptions) -> Iterator[Posts]:
     if isinstance(posts, Path):
         yield from read_posts([posts], options)
         return
-    row = 0
-    for table in _tables(posts, options):
-        for start in range(0, max(len(table), 1), BATCH_ROWS):
-            batch = Posts(table.slice(start, BATCH_ROWS), options, first_row=row + start)
-            if batch.first_row == 0:
-                batch.require_text()
-            yield batch
-        row += len(table)
+    for batch in in_batches(_parts(posts, options), options, "the table"):
+        if batch.first_row == 0:
+            batch.require_columns()
+        yield batch
 
 
-def _tables(posts: Any, options: ReadOptions) -> Iterator[pa.Table]:
+def _parts(posts: Any, options: ReadOptions) -> Iterator[Part]:
     def of_texts(texts: Any) -> pa.Table:
         return pa.table([as_text_array(texts)], names=[options.text_column or "text"])
 
-    if hasattr(posts, "with_format") and hasattr(posts, "num_rows"):  # A `datasets.Dataset`
-        yield posts.with_format("arrow")[:]
+    if hasattr(posts, "with_format") and hasattr(posts, "iter"):  # From `datasets`, or streamed
+        yield from posts.with_format("arrow").iter(BATCH_ROWS)
     elif isinstance(posts, Mapping) or hasattr(posts, "columns"):
         yield _of_columns(posts)
     elif isinstance(posts, str):
         raise MedIntakeError("Expected posts, not one str; write [text], or Path(file) for a file.")
     elif isinstance(posts, list | tuple | Iterator):
-        for part in _parts(posts):
-            yield _of_records(part) if part and isinstance(part[0], Mapping) else of_texts(part)
+        remaining = iter(posts)
+        while part := list(islice(remaining, BATCH_ROWS)):
+            records = sum(isinstance(post, Mapping) for post in part)
+            if 0 < records < len(part):
+                raise MedIntakeError("Posts must be all strings or all records, not a mixture.")
+            yield part if records else of_texts(part)
     else:
         yield of_texts(posts)
 
@@ -60,21 +61,8 @@ def _of_columns(posts: Any) -> pa.Table:
         return pa.table(posts)
     try:  # Arrow refuses a column of mixed types, which may be one that nobody reads.
         names, columns = zip(*posts.items(), strict=True)
-        values = ([None if is_missing(cell) else cell for cell in column] for column in columns)
-        return pa.table(list(map(column_from, values)), names=list(map(str, names)))
+        return pa.table(
+            [column_from(list(cells)) for cells in columns], names=list(map(str, names))
+        )
     except (AttributeError, ValueError, TypeError) as error:
         raise MedIntakeError(f"The table's columns cannot be read: {error}") from error
-
-
-def _parts(items: Iterable[Any]) -> Iterator[list[Any]]:
-    remaining = iter(items)
-    yield list(islice(remaining, BATCH_ROWS))
-    yield from iter(lambda: list(islice(remaining, BATCH_ROWS)), [])
-
-
-def _of_records(records: list[Any]) -> pa.Table:
-    if not all(isinstance(record, Mapping) for record in records):
-        raise MedIntakeError("Posts must be all strings or all records, and these are mixed.")
-    names = list(dict.fromkeys(chain.from_iterable(records)))
-    columns = [column_from([record.get(name) for record in records]) for name in names]
-    return pa.table(columns, names=list(map(str, names)))

@@ -1,232 +1,279 @@
-"""A batch of rows, and which of its columns hold the text, label, id, user and time."""
+"""A batch of posts: the one shape that every source, file and table is read into."""
 
 import json
-from collections.abc import Iterable
+from collections.abc import Sequence
 from contextlib import suppress
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
-from typing import Any
 
+import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
 from ...errors import MedIntakeError, listing
 from ..formats.arrays import literal, string_array
-from ..formats.cells import as_strings, column_from, holds_objects, plain_strings, values_of
+from ..formats.records import Records
 from ..options import DEFAULT_OPTIONS, ReadOptions
-from . import names
-from .names import key
+from .fields import Fields, Rows, join, trim, without
+from .identity import post_key, tweet_identity, user_key
+from .kinds import TABLE, choose_source
+from .names import LABEL
+from .quotations import Span, merged
+from .source import Readings, Source
 from .texts import TOO_LONG, first_overlong
+from .times import in_utc
 
 # What Reddit and the SMM4H download script leave in place of a post.
 _NO_POST = (
-    r"(?i)^[\s\pZ]*(|\[deleted( by user)?\]|\[removed\]|\[ removed by reddit \]|not available"
+    r"(?i)^[\s\pZ]*(|\[ ?(deleted|removed)( by [^\]]{1,150})? ?\]|not available"
     r"|this tweet has been removed or is not available\.?)[\s\pZ]*$"
 )
-_DATE_AND_CLOCK = r"^\d+[-/.]\d+[-/.]\d+ \d\d?:\d\d[\d:.]*( ?[AaPp][Mm])?$"
-_NO_VALUE = r"^(|\[deleted\])$"
+_ROUNDED = r"^\d([.,]\d*)?[eE]\+\d\d$"
+_ROUNDED_TO_A_FEW_DIGITS = r"^\d([.,]\d{1,9})?[eE]\+\d\d$"
+_AFTER_TITLE = "\n\n"
 
 
 @dataclass(frozen=True)
 class Posts:
-    """`table` is the input as it was. The properties are string arrays, worked out on first use."""
+    """Each property is worked out on first use, and is a string array unless it says otherwise.
 
-    table: pa.Table
+    `time`, `columns` and `quoted` take a step of Python for each post, so `take` the few that
+    matter first.
+    """
+
+    rows: Rows
     options: ReadOptions = DEFAULT_OPTIONS
     origin: str = "the table"
-    first_row: int = 0  # Rows of the source that come before this batch
-    _objects: dict[str, list[Any]] = field(default_factory=dict, init=False, repr=False)
+    first_row: int = 0  # Rows of the origin that come before this batch
+    _taken: "tuple[Posts, np.ndarray] | None" = field(default=None, repr=False)
 
     def __len__(self) -> int:
-        return len(self.table)
+        return len(self.rows)
+
+    def take(self, rows: Sequence[int] | np.ndarray) -> "Posts":
+        return replace(self, rows=self.fields.take(rows), _taken=(self, np.asarray(rows, np.int64)))
+
+    @cached_property
+    def table(self) -> pa.Table:
+        """The input as it was."""
+        return self.rows.to_table() if isinstance(self.rows, Records) else self.rows
+
+    @cached_property
+    def fields(self) -> Fields:
+        options = vars(self.options)
+        chosen = [name for option, name in options.items() if option.endswith("_column")]
+        return Fields(self.rows, [*chosen, *self.options.keep])
+
+    @cached_property
+    def source(self) -> Source:
+        return self._taken[0].source if self._taken else choose_source(self.fields, self.options)
+
+    @cached_property
+    def positions(self) -> np.ndarray:
+        """Each post's place in its origin, from 0."""
+        if self._taken:
+            return self._taken[0].positions[self._taken[1]]
+        return np.arange(self.first_row, self.first_row + len(self))
 
     @cached_property
     def text(self) -> pa.Array:
-        """Null where the post is empty, deleted or unavailable."""
-        text = self._one_of(self._texts, "text")
-        if text is None:
-            return pa.nulls(len(self), pa.string())
+        """The title, if any, and the body. Null where the post is empty, deleted or unavailable."""
+        text = self._body
+        if self._title.null_count < len(self):
+            text = pc.coalesce(join(self._title, text, between=_AFTER_TITLE), self._title, text)
         if (index := first_overlong(text)) is not None:
-            raise MedIntakeError(f"{self.origin}: post {self.first_row + index + 1:,} {TOO_LONG}.")
+            raise MedIntakeError(f"{self.origin}: post {self.positions[index] + 1:,} {TOO_LONG}.")
         return text
+
+    @cached_property
+    def quoted(self) -> list[list[Span]]:
+        """For each post, the spans of `text` that are someone else's words, in order and apart."""
+        not_own = self.fields.matching({**TABLE.not_own, **self.source.not_own})
+        spans = []
+        parts = zip(self.text.to_pylist(), self._body.to_pylist(), strict=True)
+        for row, (text, body) in enumerate(parts):
+            if text and row in not_own:
+                spans.append([(0, len(text))])
+            elif body and (found := self.source.quotations(body)):
+                title = len(text) - len(body)
+                spans.append([(title + start, title + end) for start, end in merged(found)])
+            else:
+                spans.append([])
+        return spans
 
     @cached_property
     def label(self) -> pa.Array | None:
         """As written, except that a `datasets` ClassLabel gives its names."""
-        found = self._find(self._wanted("label") or names.LABEL)
-        labels = {name: _trim(self._class_names(name, column)) for name, column in found.items()}
+        found = self.fields.strings(self.names_of("label"))
+        labels = {name: trim(self._class_names(name, column)) for name, column in found.items()}
         return self._one_of(labels, "label")
 
     @cached_property
     def id(self) -> pa.Array | None:
-        return self._first_of("id", names.ID)
+        names = self.names_of("id")
+        return self._unprefixed(self.fields.first(*names)) if self.fields.may_have(names) else None
 
     @cached_property
     def tweet_id(self) -> pa.Array | None:
         """The same as `id`, unless the rows are numbered as well."""
-        found = self._find(["tweet_id"])
-        return _trim(pc.coalesce(*found.values())) if found else self.id
+        return self.fields.first("tweet_id") if self.fields.has("tweet_id") else self.id
 
     @cached_property
     def user(self) -> pa.Array | None:
-        return self._first_of("user", names.USER)
+        """An id that was rounded gives way to a name, since many people would share it."""
+        if not self.fields.may_have(names := self.names_of("user")):
+            return None
+        found = self.fields.values(names).values()
+        exact = [without(users, _ROUNDED) for users in found]
+        users = pc.coalesce(*exact, *found, pa.nulls(len(self), pa.string()))
+        if len(damaged := users.filter(pc.match_substring_regex(users, _ROUNDED_TO_A_FEW_DIGITS))):
+            raise MedIntakeError(
+                f"{self.origin}: the user id {damaged[0]} has been rounded, as spreadsheets do, so "
+                "different people would count as one; use the original export with its ids as "
+                "text, or name another column with `user_column=`."
+            )
+        return self._unprefixed(users)
 
     @cached_property
     def time(self) -> pa.Array | None:
-        time = self._first_of("time", names.TIME)
-        if time is None or not (clocks := self._find(["time"])):
-            return time
-        # A date and a time of day may have a column each.
-        both = pc.binary_join_element_wise(time, pc.coalesce(*clocks.values()), literal(" "))
-        return pc.coalesce(
-            pc.if_else(pc.match_substring_regex(both, _DATE_AND_CLOCK), both, time), time
-        )
+        """In UTC, as 2024-01-15T10:30:00Z, or as written if it is ambiguous."""
+        if not self.fields.may_have(names := self.names_of("time")):
+            return None
+        return in_utc(self.source.read_time(self.fields.first(*names), self.fields))
 
     @cached_property
-    def retweets(self) -> set[int]:
-        """The rows that a column marks as retweets."""
-        marks = [(c, mark) for n, mark in names.RETWEET.items() for c in self._find(n).values()]
-        if "referenced_tweets" in self.table.column_names:  # API v2's list of objects
-            marks.append((as_strings(self._column("referenced_tweets")), "retweeted"))
-        found = (pc.match_substring_regex(column, mark, ignore_case=True) for column, mark in marks)
-        return {row for is_marked in found for row in pc.indices_nonzero(is_marked).to_pylist()}
+    def drug(self) -> pa.Array | None:
+        """What `drug_column` says, if one was named."""
+        return self.fields.first(*names) if (names := self.names_of("drug")) else None
+
+    @cached_property
+    def columns(self) -> dict[str, pa.Array]:
+        """What a scan says of a post: `post`, and what there is of `id`, `user` and `time`."""
+        nothing = pa.nulls(len(self), pa.string())
+        if self.options.id_column:
+            known = tweet_identity(self.id or nothing)
+        else:
+            known = self.source.identify(self.fields)
+        given = (known, self.id, self.user, self.time, self.text)
+        evidence = [(nothing if column is None else column).to_pylist() for column in given]
+        columns = {
+            "post": string_array(list(map(post_key, *evidence, self.positions.tolist()))),
+            "id": self.id,
+            "user": self.user,
+            "user_key": None
+            if self.user is None
+            else string_array(list(map(user_key, evidence[2]))),
+            "time": self.time,
+        }
+        return {name: column for name, column in columns.items() if column is not None}
+
+    @cached_property
+    def kept(self) -> dict[str, pa.Array]:
+        """The columns named by `keep`, as they are."""
+        kept = {}
+        for name in self.options.keep:
+            self._require(name, "keep")
+            kept |= self.fields.find(name) or {name: pa.nulls(len(self))}
+        return kept
 
     @property
     def has_text(self) -> bool:
-        return bool(self._texts)
+        if self.options.text_column or self.source is TABLE:
+            return bool(self._readings)
+        return self.fields.may_have(self.source.text + self.source.title)
 
     def require_text(self) -> None:
         if not self.has_text:
             raise self.no_column("text")
 
+    def require_columns(self) -> None:
+        """Of the first batch, which must have the text and each column that the user named."""
+        self.require_text()
+        for role in ("id", "user", "time", "drug"):
+            self.names_of(role)
+        for name in self.options.keep:
+            self._require(name, "keep")
+
     def no_column(self, role: str) -> MedIntakeError:
         wanted = getattr(self.options, f"{role}_column")
+        missing = f"column {wanted!r}" if wanted else f"{role} column"
+        advice = f"name one with `{role}_column=`"
+        if role == "text" and not isinstance(self.rows, Records):
+            last = len(self.fields.names)
+            advice += f" or, if those are no header, give its position, as in `text_column={last}`"
         return MedIntakeError(
-            f"{self.origin}: no {f'column {wanted!r}' if wanted else f'{role} column'} among "
-            f"{listing(self.table.column_names)}; name one with `{role}_column=`."
+            f"{self.origin}: no {missing} among {listing(self.fields.names)}; {advice}."
+        )
+
+    def names_of(self, role: str) -> tuple[str, ...]:
+        """The fields that may hold the text, title, label, id, user, time or drug, best first."""
+        if (name := getattr(self.options, f"{role}_column", None)) is not None:
+            self._require(name, role)
+            return (name,)
+        if role in ("id", "user", "time"):
+            return tuple(dict.fromkeys(getattr(self.source, role) + getattr(TABLE, role)))
+        title = () if self.options.text_column else self.source.title
+        return {"text": self.source.text, "title": title, "label": LABEL, "drug": ()}[role]
+
+    def _require(self, name: str, role: str) -> None:
+        """Only of the first batch: JSON records far into a file may all lack a key."""
+        if self.first_row or self._taken or not len(self) or self.fields.find(name):
+            return
+        if role != "keep":
+            raise self.no_column(role)
+        raise MedIntakeError(
+            f"{self.origin}: no column {name!r} to keep among {listing(self.fields.names)}."
         )
 
     @cached_property
-    def _texts(self) -> dict[str, pa.Array]:
+    def _readings(self) -> Readings:
         """Each reading of the posts that the columns allow."""
-        if wanted := self._wanted("text"):
-            return self._find_text(wanted)
-        return self._tweet_text() | self._reddit_text() | self._find_text(names.OTHER_TEXT)
-
-    def _tweet_text(self) -> dict[str, pa.Array]:
-        if not (found := self._find_text(names.TWEET_TEXT)):
-            return {}
-        if len(set(map(key, found))) < len(found):
-            return found  # Two columns with one name are for the user to choose between.
-        text = pc.coalesce(*found.values())
-        # API v1.1 cuts a retweet short, and has the whole text in the original.
-        original = self._find_text(f"retweeted_status.{name}" for name in names.TWEET_TEXT)
-        if original:
-            prefix = pc.struct_field(pc.extract_regex(text, r"^(?P<prefix>RT @\w+: )"), "prefix")
-            whole = pc.binary_join_element_wise(
-                prefix, pc.coalesce(*original.values()), literal("")
+        found = self.fields.strings(self.names_of("text"))
+        for name in filter(self.fields.is_nested, found):
+            raise MedIntakeError(
+                f"{self.origin}: {name!r} is text in some records, and a list or an object "
+                "in others; make it text in all of them."
             )
-            text = pc.coalesce(whole, text)
-        return {next(reversed(found)): text}
+        texts = {name: without(text, _NO_POST) for name, text in found.items()}
+        return texts if self.options.text_column else self.source.read_text(texts, self.fields)
 
-    def _reddit_text(self) -> dict[str, pa.Array]:
-        found = self._find_text(names.REDDIT_TEXT)
-        if found and (titles := self._find_text(["title"])):
-            title, body = pc.coalesce(*titles.values()), pc.coalesce(*found.values())
-            both = pc.binary_join_element_wise(title, body, literal("\n\n"))
-            return {next(iter(found)): pc.coalesce(both, title, body)}
-        return found
+    @cached_property
+    def _body(self) -> pa.Array:
+        body = self._one_of(self._readings, "text")
+        return pa.nulls(len(self), pa.string()) if body is None else self.source.clean_text(body)
 
-    def _find_text(self, wanted: Iterable[str]) -> dict[str, pa.Array]:
-        found = self._find(wanted)
-        for name in found.keys() & self.table.column_names:
-            if holds_objects(self._column(name)):
-                raise MedIntakeError(
-                    f"{self.origin}: {name!r} is text in some records, and a list or an object "
-                    "in others; make it text in all of them."
-                )
-        return {name: _without(text, _NO_POST) for name, text in found.items()}
+    @cached_property
+    def _title(self) -> pa.Array:
+        found = self.fields.strings(self.names_of("title")).values()
+        titles = pc.coalesce(
+            *(without(t, _NO_POST) for t in found), pa.nulls(len(self), pa.string())
+        )
+        if not found:
+            return titles
+        # Beside a comment, a title is that of the thread, which someone else wrote.
+        is_comment = self.fields.first("comment_id", "parent_id").is_valid()
+        return pc.if_else(is_comment, literal(None), titles)
 
-    def _first_of(self, role: str, usual: Iterable[str]) -> pa.Array | None:
-        found = self._find(self._wanted(role) or usual)
-        return pc.coalesce(*map(_trim, found.values())) if found else None
+    def _unprefixed(self, ids: pa.Array) -> pa.Array:
+        prefix = self.source.id_prefix
+        return pc.replace_substring_regex(ids, rf"^{prefix}(\d+)$", r"\1") if prefix else ids
 
-    def _one_of(self, found: dict[str, pa.Array], role: str) -> pa.Array | None:
+    def _one_of(self, found: Readings, role: str) -> pa.Array | None:
         """Several columns will do, as with tweets and comments mixed, if no row has two answers."""
-        merged = None
+        agreed = None
         for column in found.values():
-            if merged is not None and pc.not_equal(merged, column).true_count:
+            if agreed is not None and pc.not_equal(agreed, column).true_count:
                 raise MedIntakeError(
                     f"{self.origin}: the {role} could be in any of {listing(found)}; "
                     f"name one with `{role}_column=`."
                 )
-            merged = column if merged is None else pc.coalesce(merged, column)
-        return merged
-
-    def _wanted(self, role: str) -> list[str]:
-        """The column that the user named. JSON records far into a file may all lack it."""
-        name = getattr(self.options, f"{role}_column")
-        if name is not None and self.first_row == 0 and len(self) and not self._find([name]):
-            raise self.no_column(role)
-        return [] if name is None else [name]
-
-    def _find(self, wanted: Iterable[str]) -> dict[str, pa.Array]:
-        """The columns with these names as strings. `user.id` also finds a key of an object."""
-        found, chosen = {}, vars(self.options).values()
-        for name in wanted:
-            # A name that the user gave exactly singles out one of `Text` and `text`.
-            is_exact = name in chosen and name in self.table.column_names
-            matches = [name] if is_exact else self._columns_by_key.get(key(name), [])
-            columns = {match: self._column(match) for match in matches} or {name: self._inner(name)}
-            for match, column in columns.items():
-                if column is not None and (strings := plain_strings(column)) is not None:
-                    found[match] = strings
-        return found
-
-    @cached_property
-    def _columns_by_key(self) -> dict[str, list[str]]:
-        columns: dict[str, list[str]] = {}
-        for name in self.table.column_names:
-            columns.setdefault(key(name), []).append(name)
-        return columns
-
-    def _column(self, name: str) -> pa.Array:
-        column = self.table.column(self.table.column_names.index(name))
-        column = column.chunk(0) if column.num_chunks == 1 else column.combine_chunks()
-        if column.type in (pa.binary(), pa.large_binary()):
-            with suppress(pa.ArrowInvalid):  # Older Parquet writers do not mark text as text.
-                return column.cast(pa.string())
-        return column
-
-    def _inner(self, path: str) -> pa.Array | None:
-        outer, *keys = path.split(".")
-        if not keys or outer not in self.table.column_names:
-            return None
-        if outer not in self._objects:
-            column = self._column(outer)
-            self._objects[outer] = values_of(column) if holds_objects(column) else []
-        values = self._objects[outer]
-        for name in keys:
-            values = [value.get(name) if isinstance(value, dict) else None for value in values]
-        return column_from(values) if any(value is not None for value in values) else None
+            agreed = column if agreed is None else pc.coalesce(agreed, column)
+        return agreed
 
     def _class_names(self, name: str, written: pa.Array) -> pa.Array:
-        with suppress(LookupError, TypeError, ValueError):
-            features = json.loads(self.table.schema.metadata[b"huggingface"])["info"]["features"]
-            classes = features[name]["names"]
+        with suppress(AttributeError, LookupError, TypeError, ValueError):
+            metadata = self.rows.schema.metadata  # type: ignore[union-attr]
+            classes = json.loads(metadata[b"huggingface"])["info"]["features"][name]["names"]
             ids = string_array([str(number) for number in range(len(classes))])
             return string_array(classes).take(pc.index_in(written, ids))
         return written
-
-
-def _trim(column: pa.Array) -> pa.Array:
-    """Also undoes the 12.0 that pandas makes of 12 in a column with gaps."""
-    column = pc.utf8_trim_whitespace(column)
-    if pc.ends_with(column, ".0").true_count:
-        column = pc.replace_substring_regex(column, r"^(\d+)\.0$", r"\1")
-    return _without(column, _NO_VALUE)
-
-
-def _without(column: pa.Array, pattern: str) -> pa.Array:
-    matches = pc.match_substring_regex(column, pattern)
-    return pc.if_else(matches, literal(None), column) if matches.true_count else column

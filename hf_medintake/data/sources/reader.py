@@ -1,40 +1,39 @@
-"""Any input file as a stream of Arrow tables, and as batches of posts."""
+"""Files, as batches of posts."""
 
-import re
-import shutil
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
-from itertools import chain
-from tempfile import TemporaryFile
-from typing import BinaryIO
+from collections.abc import Iterable, Iterator, Sequence
+from pathlib import Path
 
 import pyarrow as pa
-import pyarrow.compute as pc
 
 from ...errors import MedIntakeError
-from ..formats import files
 from ..formats.arrays import string_array
-from ..formats.delimited import looks_delimited, read_delimited
-from ..formats.files import BATCH_BYTES, BATCH_ROWS, MAX_LINE_CHARACTERS, FilePath
-from ..formats.json_records import read_json
+from ..formats.cells import values_of
+from ..formats.files import BATCH_ROWS, MAX_COLUMNS, FilePath, list_files, name_of
+from ..formats.reader import Part, read_parts
+from ..formats.records import Records
+from ..formats.request import Request
 from ..options import DEFAULT_OPTIONS, ReadOptions
+from .fields import Rows
+from .names import SMM4H_LAYOUTS, USUAL_KEYS, text_keys
+from .pages import holds_pages, unwrapped
 from .posts import Posts
-
-_STARTS_AS_JSON = re.compile(r'\s*+(\[\s*+)?\{\s*+"')
-_ARCHIVE_PREFIX = re.compile(r"\Awindow\.YTD\.[\w.]+ ?=")  # Of an account's tweets.js
-_SIGNATURES = {b"PAR1": "parquet", b"PK\x03\x04": "xlsx"}
-# A dictionary page can expand each row to a whole post, so Parquet is decoded a little at a time.
-_PARQUET_ROWS = 256
+from .tally import Tally
 
 
 def read_posts(
-    sources: Sequence[FilePath], options: ReadOptions = DEFAULT_OPTIONS
+    sources: Sequence[FilePath],
+    options: ReadOptions = DEFAULT_OPTIONS,
+    tally: Tally | None = None,
 ) -> Iterator[Posts]:
     """Batches of posts from files, folders or "-", in order; at least one batch for each file."""
-    for source in files.list_files(sources):
-        for posts in read_file(source, options):
+    outputs = EarlierOutputs(sources)
+    for path in list_files(sources, tally and tally.skipped_files):
+        for posts in read_file(path, options, tally):
             if posts.first_row == 0:
-                posts.require_text()
+                posts.require_columns()
+                outputs.check(path, posts.fields.names if len(posts) else [])
+            if tally:
+                tally.count(posts)
             yield posts
 
 
@@ -44,107 +43,64 @@ def read_texts(sources: Sequence[FilePath], options: ReadOptions = DEFAULT_OPTIO
     return [text for posts in batches for text in posts.text.drop_null().to_pylist()]
 
 
-def read_file(source: FilePath, options: ReadOptions) -> Iterator[Posts]:
+def read_tables(path: FilePath, options: ReadOptions = DEFAULT_OPTIONS) -> Iterator[pa.Table]:
+    """One file's rows, whatever its columns are."""
+    return (posts.table for posts in read_file(path, options))
+
+
+def read_file(path: FilePath, options: ReadOptions, tally: Tally | None = None) -> Iterator[Posts]:
     """Like `read_posts`, but for one file, which need not have a column of text."""
-    name, row = files.name_of(source), 0
-    empty = pa.table([string_array([])], names=[options.text_column or "text"])
-    with files.open_bytes(source) as stream:
-        for table in _read_tables(stream, source, options):
-            for start in range(0, len(table), BATCH_ROWS):
-                yield Posts(table.slice(start, BATCH_ROWS), options, name, row + start)
-            row += len(table)
-            if not row and table.num_columns:
-                empty = table
+    name, on_skip = name_of(path), (tally or Tally()).count_broken
+    request = Request(name, options, text_keys(options), USUAL_KEYS, SMM4H_LAYOUTS, on_skip)
+    return in_batches(read_parts(path, request), options, name)
+
+
+def in_batches(parts: Iterable[Part], options: ReadOptions, origin: str) -> Iterator[Posts]:
+    """At least one batch. Files and every kind of table come through here."""
+    empty, row = pa.table([string_array([])], names=[options.text_column or "text"]), 0
+    for part in parts:
+        for rows in _split(part, options, origin):
+            yield Posts(rows, options, origin, row)
+            row += len(rows)
+        if not row and not isinstance(part, list) and part.num_columns and not holds_pages(part):
+            empty = part
     if not row:
-        yield Posts(empty, options, name)
+        yield Posts(empty, options, origin)
 
 
-def _read_tables(stream: BinaryIO, source: FilePath, options: ReadOptions) -> Iterator[pa.Table]:
-    name = files.name_of(source)
-    head = stream.read(BATCH_BYTES)
-    format = options.format or files.format_of(source) or _SIGNATURES.get(head[:4])
-    if format == "parquet":
-        with _seekable(head, stream) as file:
-            yield from _read_parquet(file, name)
-    elif format == "xlsx":
-        from ..formats.xlsx import read_xlsx
-
-        with _seekable(head, stream) as file:
-            yield from read_xlsx(file, name, options)
-    else:
-        yield from _read_text(
-            files.decode(head, stream, name, options.encoding), name, format, options
-        )
-
-
-def _read_text(
-    chunks: Iterator[str], name: str, format: str | None, options: ReadOptions
-) -> Iterator[pa.Table]:
-    first = _ARCHIVE_PREFIX.sub("", next(chunks, ""))
-    chunks = chain([first], chunks)
-    # Tables and JSON are often saved as .txt, so only `format='txt'` takes that at its word.
-    is_open = format in (None, "txt") and not options.format
-    if format in ("json", "jsonl") or (is_open and _STARTS_AS_JSON.match(first)):
-        yield from read_json(chunks, name, options)
-        return
-    blocks = files.whole_lines(chunks, name)
-    top = next((block for block in blocks if not block.isspace()), None)
-    if top is None:
-        return
-    blocks = chain([top], blocks)
-    if format in ("csv", "tsv") or (is_open and looks_delimited(top, options)):
-        yield from read_delimited(blocks, name, options)
-    else:
-        yield from map(_read_lines, blocks)
-
-
-def _read_lines(block: str) -> pa.Table:
-    lines = pc.split_pattern(string_array([block.replace("\r", "\n")]), "\n").flatten()
-    is_post = pc.and_not(pc.binary_length(lines).cast(pa.bool_()), pc.utf8_is_space(lines))
-    return pa.table([lines.filter(is_post)], names=["text"])
-
-
-@contextmanager
-def _seekable(head: bytes, stream: BinaryIO) -> Iterator[BinaryIO]:
-    """Parquet and xlsx keep their index at the end, so a pipe is copied to disk first."""
-    if stream.seekable():
-        stream.seek(0)
-        yield stream
-        return
-    with TemporaryFile() as copy:
-        copy.write(head)
-        shutil.copyfileobj(stream, copy)
-        yield copy
-
-
-def _read_parquet(file: BinaryIO, name: str) -> Iterator[pa.Table]:
-    from pyarrow import parquet
-
-    try:
-        reader = parquet.ParquetFile(file, buffer_size=BATCH_BYTES, pre_buffer=False)
-        for group in map(reader.metadata.row_group, range(reader.num_row_groups)):
-            if group.total_byte_size > max(group.num_rows, 1) * MAX_LINE_CHARACTERS:
+def _split(part: Part, options: ReadOptions, origin: str) -> Iterator[Rows]:
+    for start in range(0, len(part), BATCH_ROWS):
+        rows = part[start : start + BATCH_ROWS]
+        if not isinstance(rows, list):
+            if not holds_pages(rows):
+                yield rows
+                continue
+            columns = [values_of(column.combine_chunks()) for column in rows.columns]
+            rows = [
+                dict(zip(rows.column_names, r, strict=True)) for r in zip(*columns, strict=True)
+            ]
+        if records := Records(list(unwrapped(rows, options))):
+            if len(records.column_names) > MAX_COLUMNS:
                 raise MedIntakeError(
-                    f"{name}: rows are larger than the limit of {MAX_LINE_CHARACTERS:,} bytes."
+                    f"{origin}: more than the limit of {MAX_COLUMNS:,} different keys."
                 )
-        # Plain values, or else each batch would carry its row group's whole dictionary.
-        stored = reader.schema_arrow
-        schema = pa.schema(
-            [
-                f.with_type(f.type.value_type) if pa.types.is_dictionary(f.type) else f
-                for f in stored
-            ],
-            stored.metadata,
-        )
-        batches, size = [], 0
-        for batch in reader.iter_batches(_PARQUET_ROWS, use_threads=False):
-            batch.validate(full=True)
-            batch = batch if schema == stored else batch.cast(schema)
-            batches.append(batch)
-            size += batch.get_total_buffer_size()
-            if size >= 2 * BATCH_BYTES or (len(batches) + 1) * _PARQUET_ROWS > BATCH_ROWS:
-                yield pa.Table.from_batches(batches).combine_chunks()
-                batches, size = [], 0
-        yield pa.Table.from_batches(batches, schema).combine_chunks()
-    except pa.ArrowException as error:
-        raise MedIntakeError(f"{name}: damaged, cut short, or not a Parquet file.") from error
+            yield records
+
+
+class EarlierOutputs:
+    """Refuses a folder that holds both posts and predictions: each post would be read twice."""
+
+    def __init__(self, paths: Sequence[FilePath]) -> None:
+        self._named = {Path(path) for path in ([paths] if isinstance(paths, FilePath) else paths)}
+        self._first: dict[bool, FilePath] = {}
+
+    def check(self, path: FilePath, columns: Sequence[str]) -> None:
+        """`columns` is empty for a file with no posts."""
+        is_output = "label" in columns and any(name.startswith("p_") for name in columns)
+        if columns and Path(path) not in self._named:
+            self._first.setdefault(is_output, path)
+        if len(self._first) > 1:
+            raise MedIntakeError(
+                f"{self._first[True]} is an earlier output, so its posts would be read twice; "
+                "move it out of the folder."
+            )

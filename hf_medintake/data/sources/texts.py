@@ -1,15 +1,14 @@
 """Posts from any Python container, as one Arrow array."""
 
-import sys
 from collections.abc import Iterable, Mapping
 from typing import Any
 
-import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
 from ...errors import MedIntakeError
 from ..formats.arrays import string_array
+from ..formats.cells import is_missing
 
 MAX_POST_CHARACTERS = 1_000_000
 TOO_LONG = f"is longer than the limit of {MAX_POST_CHARACTERS:,} characters; split or remove it"
@@ -66,13 +65,6 @@ def _from_arrow(texts: pa.Array | pa.ChunkedArray) -> pa.Array:
         raise MedIntakeError(f"Posts must be text, but this column holds {kind}.")
     texts = texts.cast(pa.large_string())
     return texts.combine_chunks() if isinstance(texts, pa.ChunkedArray) else texts
-
-
-def is_missing(value: Any) -> bool:
-    """Each library has its own way of saying so."""
-    pandas_na = getattr(sys.modules.get("pandas"), "NA", None)
-    is_nan = isinstance(value, float | np.floating) and np.isnan(value)
-    return value is None or value is pandas_na or bool(is_nan)
 
 
 def _missing(value: Any, index: int) -> Any:

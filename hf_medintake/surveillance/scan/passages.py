@@ -12,12 +12,6 @@ PASSAGE_CHARACTERS = 600
 _SENTENCES_BEFORE, _SENTENCES_AFTER = 1, 4  # A reaction is mostly told after the drug is named.
 _MARGIN = 120
 
-_QUOTED = re.compile(
-    r"""(?:\b[RMQ]T:? ?@\w|\A\W*(?i:rt)(?::| @\w)).*"""  # A retweet, to the end
-    r"""|(?<!\w)["“'‘]@\w+:(?:[^"”'’]|['’](?=\w))*+"""  # A tweet in quotation marks
-    r"""|(?m:^) *+(?:>|&gt;)(?![.!_<>&])[^\n]*""",  # A line that a reply on Reddit quotes
-    re.DOTALL,
-)
 _SENTENCE_END = re.compile(r"(?<![.!?…])[.!?…]++[\"'”’)]*+\s++|\n\s*+")
 _FIRST_PIECE, _LAST_SPACE = re.compile(r"\S*\s*"), re.compile(r".*\s", re.DOTALL)
 
@@ -28,9 +22,10 @@ class Passage(NamedTuple):
     is_retweet: bool
 
 
-def passages(post: str, mentions: Sequence[Mention], *, is_retweet: bool) -> Iterator[Passage]:
+def passages(
+    post: str, mentions: Sequence[Mention], quoted: Sequence[tuple[int, int]]
+) -> Iterator[Passage]:
     """One for each mention. Words that the author only passes on are kept apart from their own."""
-    quoted = [(0, len(post))] if is_retweet else [match.span() for match in _QUOTED.finditer(post)]
     cuts = [0, *(edge for span in quoted for edge in span), len(post)]
     by_part: dict[int, list[Mention]] = {}
     for mention in mentions:

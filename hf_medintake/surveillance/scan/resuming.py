@@ -1,21 +1,22 @@
-"""Scanning files, with each finished file's rows kept until the output is whole."""
+"""Scanning files, with the rows so far kept until the output is whole."""
 
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import suppress
 from pathlib import Path
 
-import numpy as np
 import pyarrow as pa
 
-from ...data import ReadOptions, atomic_file, read_posts, write_table
+from ...data import ReadOptions, Tally, read_posts, write_table
 from ...data.digests import digest, identity
-from ...data.formats.arrays import number_array, string_array
+from ...data.formats.arrays import string_array
 from ...data.formats.atomic import is_stream
 from ...data.formats.files import FilePath, list_files, name_of
+from ...data.sources.reader import EarlierOutputs
 from ...errors import MedIntakeError
+from .journal import Journal, clear_journals, is_journal
+from .rows import renumbered
 from .scanner import Scanner
 
-# A batch's rows, numbered within the batch, and how many posts it had.
+# A batch's rows, numbered within their file, and how many posts it had.
 Scanned = tuple[pa.Table, int]
 
 
@@ -28,64 +29,64 @@ def scan_files(
     format: str | None = None,
     other_inputs: Sequence[FilePath] = (),
     on_batch: Callable[[pa.Table, int], None] = lambda rows, posts: None,
-) -> None:
-    """With several files, rows also name their `file`, and finished ones wait in `OUTPUT.work`."""
-    files = list_files(sources)
-    can_resume = len(files) > 1 and not is_stream(output)
-    settings = digest(scanner.identity, options) if can_resume else None
+) -> Tally:
+    """With several files, rows also name their `file`. Meanwhile they wait in `OUTPUT.work`."""
+    skipped: list[str] = []
+    files, outputs = list_files(sources, skipped), EarlierOutputs(sources)
+    tally = Tally(skipped_files=[name for name in skipped if not is_journal(name)])
     work, first_row = Path(f"{output}.work"), 0
+    settings = None if is_stream(output) else digest(scanner.identity, options)
     with write_table(output, inputs=[*sources, *other_inputs], format=format) as writer:
         for file in files:
-            batches = _scanned(scanner, file, options)
-            if can_resume and not is_stream(file):
-                name = digest(settings, Path(file).resolve(), identity(str(file)))
-                batches = _kept(batches, work / f"{name}.scanned")
-            for rows, posts in batches:
-                numbers = number_array(first_row + np.asarray(rows["row"].to_pylist(), np.int64))
-                rows = rows.set_column(0, "row", numbers)
+            journal, offset = None, first_row
+            if settings and not is_stream(file):
+                journal = Journal(work, digest(settings, Path(file).resolve(), identity(str(file))))
+            for rows, posts in _scan_file(scanner, file, options, journal, tally, outputs):
+                rows = renumbered(rows, offset)
                 if len(files) > 1:
-                    rows = rows.append_column("file", string_array([name_of(file)] * len(rows)))
+                    names = string_array([name_of(file)] * len(rows))
+                    rows = rows.add_column(rows.num_columns - len(options.keep), "file", names)
                 writer.write(rows)
                 on_batch(rows, posts)
                 first_row += posts
-    if can_resume:
-        _clear(work)
+    if settings:
+        clear_journals(work)
+    return tally
 
 
-def _scanned(scanner: Scanner, file: FilePath, options: ReadOptions) -> Iterator[Scanned]:
-    for posts in read_posts([file], options):
-        if {"mention", "drug", "p_adr"} <= set(posts.table.column_names):
-            raise MedIntakeError(f"{posts.origin} is itself a scan; keep it apart from the posts.")
-        yield scanner.scan_batch(posts, 0), len(posts)
+def _scan_file(
+    scanner: Scanner,
+    file: FilePath,
+    options: ReadOptions,
+    journal: Journal | None,
+    tally: Tally,
+    outputs: EarlierOutputs,
+) -> Iterator[Scanned]:
+    """An unfinished file is read from its top, as a compressed one must be, but judged once."""
+    done = 0
+    for rows, facts in journal.entries() if journal else ():
+        if "finished" in facts:
+            outputs.check(file, facts["columns"])
+            tally.add(**facts["finished"])
+            return
+        done += 1
+        yield rows, facts["posts"]
 
-
-def _kept(batches: Iterator[Scanned], path: Path) -> Iterator[Scanned]:
-    """The batches from `path`, where they are first saved if they are not there yet."""
-    if path.exists():
-        yield from _load(path)
-        return
-    path.parent.mkdir(mode=0o700, exist_ok=True)
-    with atomic_file(path) as file:
-        for rows, posts in batches:
-            saved = rows.replace_schema_metadata({"posts": str(posts)})
-            with pa.ipc.new_stream(file, saved.schema) as stream:  # Batches' columns can differ.
-                stream.write_table(saved)
-            yield rows, posts
-
-
-def _load(path: Path) -> Iterator[Scanned]:
-    try:
-        with pa.OSFile(str(path)) as file:
-            while file.tell() < file.size():
-                rows = pa.ipc.open_stream(file).read_all()
-                yield rows.replace_schema_metadata(), int(rows.schema.metadata[b"posts"])
-    except (pa.ArrowException, OSError) as error:
-        raise MedIntakeError(f"{path} is damaged; delete it, and scan again.") from error
-
-
-def _clear(work: Path) -> None:
-    """Only our own files go, in case the folder was there before."""
-    for path in (*work.glob("*.scanned"), *work.glob(".*.scanned.*.partial")):
-        path.unlink()
-    with suppress(OSError):
-        work.rmdir()
+    own = Tally()
+    for number, posts in enumerate(read_posts([file], options, own)):
+        if number == 0:
+            columns = posts.fields.names if len(posts) else []
+            if {"mention", "drug", "p_adr"} <= set(posts.fields.names):
+                raise MedIntakeError(
+                    f"{posts.origin} is itself a scan; keep it apart from the posts."
+                )
+            outputs.check(file, columns)
+        if number >= done:
+            rows = scanner.scan_batch(posts, posts.first_row)
+            if journal:
+                journal.append(rows, posts=len(posts))
+            yield rows, len(posts)
+    counts = {"layouts": own.layouts, "missing": own.missing, "broken": own.broken}
+    tally.add(**counts)
+    if journal:
+        journal.append(pa.table({}), finished=counts, columns=columns)

@@ -13,12 +13,14 @@ from ...data.digests import digest, identity
 from ...data.formats.arrays import number_array, string_array
 from ...data.formats.merge import concatenate
 from ...data.sources.in_memory import batches_of, options_of
+from ...drugs import Mention
 from ...drugs.finder import DrugFinder, Names
 from ...errors import MedIntakeError, listing
 from ...pretrained import TASKS, pretrained_path
 from ...runtime import Classifier
 from ...runtime.checkpoint import locate
 from .passages import Passage, passages
+from .rows import scan_rows
 
 _NON_INTAKE, _ADR = 2, 3  # Columns of the probabilities
 
@@ -50,12 +52,15 @@ class Scanner:
         """Changes with anything that could change a scan's rows."""
         package = Path(__file__).parents[2]
         code = [Path(__file__).parent]
-        code += [package / name for name in ("data/formats", "data/sources", "drugs")]
+        code += [
+            package / name
+            for name in ("data/formats", "data/sources", "data/sources/kinds", "drugs")
+        ]
         models = [self._folder, *map(pretrained_path, TASKS)]
         files = [identity(str(folder)) for folder in (*code, *models)]
         return digest(files, self.model, self.finder.own_entries, sorted(self.finder.wanted or ()))
 
-    def scan(self, posts: Any, **columns: str) -> pa.Table:
+    def scan(self, posts: Any, **columns: Any) -> pa.Table:
         """`posts` is strings, a table or a `Path`; `columns` are such as `text_column="body"`."""
         return concatenate(list(self.scan_batches(batches_of(posts, options_of(columns)))))
 
@@ -66,20 +71,16 @@ class Scanner:
             first_row += len(posts)
 
     def scan_batch(self, posts: Posts, first_row: int) -> pa.Table:
-        rows, found = self._passages(posts)
+        """`first_row` is the number in the scan of the batch's first post."""
+        named = self.finder.posts_with_drugs(as_text_array(posts.text))
+        some = posts.take([row for row, _, _ in named])
+        which, found = self._passages(some, [mentions for _, _, mentions in named])
         probabilities = self._judge(found)
-        best = _best_of_each_drug(rows, found, probabilities)
-        rows, found, probabilities = rows[best], [found[i] for i in best], probabilities[best]
+        best = _best_of_each_drug(which, found, probabilities)
+        which, found, probabilities = which[best], [found[i] for i in best], probabilities[best]
 
-        given = {"id": posts.id, "user": posts.user, "time": posts.time}
         mentions = [passage.mention for passage in found]
         columns = {
-            "row": number_array(first_row + rows),
-            **{
-                k: column.take(number_array(rows))
-                for k, column in given.items()
-                if column is not None
-            },
             "mention": string_array([mention.text for mention in mentions]),
             "drug": string_array([mention.drug for mention in mentions]),
             "start": number_array(np.array([mention.start for mention in mentions], np.int64)),
@@ -94,16 +95,18 @@ class Scanner:
         columns["text"] = string_array([passage.text for passage in found])
         if self.model is not None:
             columns["model"] = string_array([self.model] * len(found))
-        return pa.table(list(columns.values()), names=list(columns))
+        return scan_rows(some, which, columns, first_row - posts.first_row)
 
-    def _passages(self, posts: Posts) -> tuple[np.ndarray, list[Passage]]:
-        rows, found = [], []
-        for row, text, mentions in self.finder.posts_with_drugs(as_text_array(posts.text)):
-            for passage in passages(text, mentions, is_retweet=row in posts.retweets):
+    def _passages(
+        self, posts: Posts, named: list[list[Mention]]
+    ) -> tuple[np.ndarray, list[Passage]]:
+        which, found = [], []
+        for index, (text, mentions) in enumerate(zip(posts.text.to_pylist(), named, strict=True)):
+            for passage in passages(text, mentions, posts.quoted[index]):
                 if self.finder.is_wanted(passage.mention):
-                    rows.append(row)
+                    which.append(index)
                     found.append(passage)
-        return np.array(rows, np.int64), found
+        return np.array(which, np.int64), found
 
     def _judge(self, found: Sequence[Passage]) -> np.ndarray:
         """The probabilities of `LABELS` and of a reaction. A retweet tells of neither."""
@@ -140,7 +143,7 @@ def scan(
     drugs: Iterable[str] | None = None,
     model: str | Path | None = None,
     threads: int | None = None,
-    **columns: str,
+    **columns: Any,
 ) -> pa.Table:
     """Who took what: a row for each post and drug. `posts` is strings, a table or a `Path`."""
     if all(setting is None for setting in (names, drugs, model, threads)):

@@ -3,7 +3,7 @@ import io
 
 import pytest
 
-from hf_medintake.data import read_posts
+from hf_medintake.data import ReadOptions, Tally, read_posts
 from hf_medintake.errors import MedIntakeError
 
 POSTS = ["took two advil, café", 'he said "no"', "NA", "first line\nsecond; don’t"]
@@ -30,6 +30,11 @@ SAVINGS = {
     "notes": "Exported,2024-01-02\n\n" + written(),
     "sep line": "sep=;\n" + written(delimiter=";"),
     "empty rows": written([ROWS[0], [], ROWS[1], ["", ""], [" "], *ROWS[2:], ["", ""]]),
+    "trailing separators on some rows": written(
+        [ROWS[0], [*ROWS[1], "", ""], *ROWS[2:4], [*ROWS[4], ""]]
+    ),
+    "spaces before quotes": written().replace(',"', ', "'),
+    "csv module on windows": written(lineterminator="\r\r\n"),
     "trailing separator": written([[*row, ""] for row in ROWS]),
 }
 
@@ -101,3 +106,38 @@ def test_a_quote_that_never_closes_is_refused_at_the_limit(save, read):
     path = save("posts.csv", 'id,text\n1,"open\n' + f"2,{'x' * 1000}\n" * 11_000)
     with pytest.raises(MedIntakeError, match=r"line 2: a quote is still open.*`quoting="):
         read(path)
+
+
+def test_blank_lines_do_not_make_a_post_the_header(save, read):
+    with pytest.raises(MedIntakeError, match="no text column among 'kind', 'words'"):
+        read(save("posts.csv", "kind,words\r\r\npost,took advil\r\r\npost,slept\r\r\n"))
+
+
+@pytest.mark.parametrize("name", ["posts.tsv", "posts.txt"])
+def test_a_file_with_no_header_is_read_by_position(name, save, read):
+    path = save(name, "3\tp1\ttook advil, twice, today\n4\tp2\tslept\n")
+    assert read(path, text_column="3") == ["took advil, twice, today", "slept"]
+    assert read(path, "user", text_column="3", user_column="2") == ["p1", "p2"]
+
+
+def test_the_advice_for_a_missing_header_is_a_position(save, read):
+    with pytest.raises(MedIntakeError, match="`text_column=2`"):
+        read(save("posts.tsv", "1\ttook advil\n"))
+    assert read(save("posts.csv", "id,text\n1,a\n"), text_column="2") == ["a"]
+    assert read(save("posts.csv", "0,1\n7,a\n"), text_column="1") == ["a"]
+
+
+@pytest.mark.parametrize("quoting", [csv.QUOTE_MINIMAL, csv.QUOTE_ALL])
+def test_a_quotation_keeps_its_apostrophe(quoting, save, read):
+    post = "'@a: took advil', lol"
+    assert read(save("posts.csv", written([["text"], [post]], quoting=quoting))) == [post]
+
+
+def test_another_programs_apostrophes_are_text(save, read):
+    assert read(save("posts.csv", "text\n'-ish'\n")) == ["'-ish'"]
+
+
+def test_broken_rows_can_be_skipped_and_counted(save):
+    path, tally = save("posts.csv", "id,text\n1,a\nstray\n2,b,c\n3,d\n"), Tally()
+    [posts] = read_posts([path], ReadOptions(skip_broken=True), tally)
+    assert (posts.text.to_pylist(), tally.broken) == (["a", "d"], 2)

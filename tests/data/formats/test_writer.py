@@ -12,11 +12,12 @@ import pytest
 from hypothesis import example, given, settings
 from hypothesis import strategies as st
 
-from hf_medintake.data import atomic_file, read_posts, write_table
+from hf_medintake.data import as_lists, atomic_file, read_posts, write_table
 from hf_medintake.errors import MedIntakeError
 
 FORMATS = ["csv", "tsv", "jsonl", "json", "parquet", "xlsx"]
 FORMULAS = ["=1+1", "+1", "-ish", "@friend took one", " =1", "'=1", "#N/A"]
+LOOK_ALIKES = ["@a: b", "'@a: b'", "''@a: b", "<r>a</r>"]  # Of our guard, and of XlsxWriter's XML
 
 awkward = st.sampled_from([*"\"',;\t\r\n =+-@\\\x00\x1b\x1f\ufeff1", "_x0041_", "text", "💊"])
 cells = st.lists(awkward | st.characters(codec="utf-8"), max_size=8).map("".join)
@@ -29,10 +30,10 @@ def write(path, *tables, **options):
     return path
 
 
-@pytest.mark.parametrize("format", [*FORMATS, "csv.gz", "jsonl.zst"])
+@pytest.mark.parametrize("format", [*FORMATS, "csv.gz", "jsonl.zst", "tsv.bz2"])
 @settings(derandomize=True, database=None, deadline=None, max_examples=30)
 @given(rows=st.lists(st.tuples(st.none() | cells, cells), max_size=6))
-@example(rows=[(formula, "-5") for formula in FORMULAS])
+@example(rows=[(formula, "-5") for formula in FORMULAS + LOOK_ALIKES])
 @example(rows=[("a\tb\nc\td", "1\n2\t3\t4")])
 def test_what_is_written_reads_back_the_same(format, rows, read, tmp_path_factory):
     if format == "xlsx":  # Excel does not tell an empty cell from a missing one.
@@ -91,7 +92,7 @@ def test_every_parquet_type_can_be_written(format, read, tmp_path):
     }
     path = write(tmp_path / f"a.{format}", pa.table(columns))
     assert list(read(path, "table")[0]) == list(columns)
-    assert read(path, "time")[0].startswith("2020-01-02 00:00:00")
+    assert read(path, "time")[0].startswith("2020-01-02T00:00:00")
 
 
 def test_a_post_too_long_for_excel_is_refused_and_not_cut(tmp_path):
@@ -162,5 +163,49 @@ def test_a_wrong_destination_is_refused_before_any_work(name, message, tmp_path)
 @pytest.mark.parametrize("format", [None, "csv"])
 def test_control_characters_do_not_reach_a_terminal(format, capsys, monkeypatch):
     monkeypatch.setattr(sys.stdout.buffer, "isatty", lambda: True)
-    write("-", pa.table({"text": ["\x1b[2J\x9b💊"]}), format=format)
-    assert "\\u001b[2J\\u009b💊" in capsys.readouterr().out
+    write("-", pa.table({"text": ["\x1b[2J\x9b\u202e💊"]}), format=format)
+    assert "\\u001b[2J\\u009b\\u202e💊" in capsys.readouterr().out
+
+
+@pytest.mark.parametrize("format", FORMATS)
+def test_lists_read_back_from_any_format(format, save, tmp_path):
+    words = [["nausea", "dry mouth"], [], ["a; b"], ["-ish"], ["[1]"], None]
+    table = pa.table({"text": ["a"] * 7, "words": [["x"], *words], "starts": [[1, 20]] * 7})
+    [posts] = read_posts([write(tmp_path / f"a.{format}", table[1:])])
+    assert as_lists(posts.table["words"]).to_pylist() == [cell or [] for cell in words]
+    assert as_lists(posts.table["starts"])[0].as_py() == ["1", "20"]
+    if format in ("csv", "tsv", "xlsx"):
+        assert posts.table["words"][0].as_py() == "nausea; dry mouth"
+
+
+@pytest.mark.skipif(os.name != "posix", reason="needs signals")
+def test_a_kill_leaves_posts_only_beside_the_output_until_a_rerun(tmp_path, monkeypatch):
+    (system := tmp_path / "system").mkdir()
+    monkeypatch.setenv("TMPDIR", str(system))
+    kill = "import xlsxwriter; xlsxwriter.Workbook.close = lambda _: os.kill(os.getpid(), 9)"
+    assert run_writing(tmp_path / "a.xlsx", before=kill).returncode == -9
+    assert not list(system.iterdir()) and list(tmp_path.glob(".a.xlsx.*/*"))
+    write(tmp_path / "a.xlsx", pa.table({"text": ["a"]}))
+    assert sorted(path.name for path in tmp_path.iterdir()) == ["a.xlsx", "system"]
+
+
+@pytest.mark.skipif(os.name != "posix", reason="needs resource limits")
+def test_a_full_disk_is_an_error_on_unbuffered_output_too(tmp_path, monkeypatch):
+    monkeypatch.setenv("PYTHONUNBUFFERED", "1")
+    redirect = f"os.dup2(os.open({str(tmp_path / 'a')!r}, os.O_CREAT | os.O_WRONLY), 1)"
+    limit = "resource.setrlimit(resource.RLIMIT_FSIZE, (9_999, 9_999))"
+    assert (
+        "standard output: cannot be written"
+        in run_writing("-", before=f"{redirect}; {limit}").stderr
+    )
+
+
+def test_standard_output_is_not_added_to_an_input(save, monkeypatch):
+    path = save("a.jsonl", '{"text": "a"}\n')
+    with path.open("a") as appending:
+        monkeypatch.setattr(sys, "stdout", appending)
+        with (
+            pytest.raises(MedIntakeError, match="goes to an input"),
+            write_table("-", inputs=[path]),
+        ):
+            pass

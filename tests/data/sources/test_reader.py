@@ -1,3 +1,5 @@
+import bz2
+import datetime
 import gzip
 import io
 import json
@@ -11,7 +13,8 @@ import pyarrow as pa
 import pytest
 from pyarrow import parquet
 
-from hf_medintake.data import MAX_POST_CHARACTERS, ReadOptions, read_posts
+from hf_medintake.data import MAX_POST_CHARACTERS, ReadOptions, Tally, read_posts
+from hf_medintake.data.formats.files import zstd
 from hf_medintake.errors import MedIntakeError
 
 RECORDS = [{"id": 900000000000000001, "text": "took café ☕"}, {"id": 2, "text": "a\nb"}]
@@ -68,10 +71,24 @@ def test_plain_text_is_a_post_a_line(save, read):
     assert read(save("b.txt", "id,text\n"), format="txt") == ["id,text"]
 
 
-def test_a_folder_is_its_data_files_in_order(save, read, tmp_path):
-    for name in ["b.txt", "a/z.txt", "README.txt", ".hidden.txt", "_SUCCESS", "notes.pdf"]:
+def test_a_folder_is_its_data_files_in_order_and_the_rest_is_named(save, tmp_path):
+    others = [".hidden.txt", "README.txt", "_SUCCESS", "like.js", "notes.pdf"]
+    for name in ["_bob.txt", "a/z.txt", *others]:
         save(name, name)
-    assert read(tmp_path) == ["a/z.txt", "b.txt"]
+    save("b.jsonl.bz2", bz2.compress(b'{"text": "b"}'))
+    save("tweets.js", 'window.YTD.tweets.part0 = [{"tweet": {"full_text": "c"}}]')
+    tally = Tally()
+    texts = [posts.text[0].as_py() for posts in read_posts([tmp_path], tally=tally)]
+    assert (texts, tally.skipped_files) == (["_bob.txt", "a/z.txt", "b", "c"], others)
+
+
+def test_an_earlier_output_in_a_folder_is_refused_but_can_be_read_alone(save, read, tmp_path):
+    output = save("out.csv", "text,label,score,p_intake\na,intake,1,1\n")
+    assert read(tmp_path) == ["a"]
+    save("posts.csv", "text\na\n")
+    with pytest.raises(MedIntakeError, match=r"out\.csv is an earlier output"):
+        read(tmp_path)
+    assert read(output) == ["a"]
 
 
 def test_batches_are_bounded(save):
@@ -103,7 +120,7 @@ def test_tweets_and_reddit_posts_give_their_whole_text(save, read):
     ]
     assert read(path, "id")[0] == "900000000000000001"
     assert read(path, "user")[:4] == ["7", "someone", "8", None]
-    assert read(path, "time")[5] == "1700000000"
+    assert read(path, "time")[5] == "2023-11-14T22:13:20Z"
 
 
 def test_a_key_inside_an_object_can_be_named(save, read):
@@ -209,7 +226,47 @@ print(sorted({"pandas", "torch", "datasets", "transformers", "openpyxl"} & set(s
     assert subprocess.check_output(command, text=True).strip() == "[]"
 
 
-def test_damaged_utf8_is_not_taken_for_windows_1252(read, save):
-    content = "text\ncafé and advil\n".encode() + b"cut short \xe2\n"
+@pytest.mark.parametrize(
+    "line", [b"caf\xc3\xa9 \xe2\n", b"caf\xc3", b"don\xe2\x80\n", b"\xf0\x9f\x92"]
+)
+def test_damaged_utf8_is_not_taken_for_windows_1252(line, read, save):
     with pytest.raises(MedIntakeError, match="line 3"):
-        read(save("posts.csv", content))
+        read(save("posts.csv", b"text\nadvil\n" + line))
+
+
+@pytest.mark.parametrize("post", ["“CAFÉ” took advil", "café", "SÃO PAULO, não", "25 µg ½"])
+def test_windows_1252_is_not_taken_for_damaged_utf8(post, read, save):
+    assert read(save("posts.txt", post.encode("cp1252"))) == [post]
+
+
+def test_a_zstd_window_of_2_gb(save, read):
+    compressor = zstd.ZstdCompressor(options={zstd.CompressionParameter.window_log: 31})
+    content = compressor.compress(b'{"body": "a"}\n') + compressor.flush()
+    assert read(save("RC_2024-01.zst", content)) == ["a"]
+    with pytest.raises(MedIntakeError, match="cannot be read"):
+        read(save("RC_2024-01.zst", content[:-2]))
+
+
+@pytest.mark.parametrize("indent", [None, 1])
+def test_broken_records_can_be_skipped_and_counted(indent, save, tiny_blocks):
+    records = [json.dumps({"data": {"text": text}}, indent=indent) for text in "abcd"]
+    records[1], records[3] = records[1].replace('b"', "b"), records[3][:-3]
+    path, tally = save("a.jsonl", "\n".join(records)), Tally()
+    with pytest.raises(MedIntakeError, match="`skip_broken=True`"):
+        list(read_posts([path]))
+    batches = read_posts([path], ReadOptions(skip_broken=True), tally)
+    assert [text for posts in batches for text in posts.text.to_pylist()] == ["a", "c"]
+    assert str(tally) == "Read 2 posts as table (text: text); skipped 2 broken records."
+
+
+def test_a_workbook_with_no_header_or_with_date_and_time_cells(save, read):
+    row = ["a", datetime.date(2024, 1, 15), datetime.time(8, 30)]
+    assert read(save("a.xlsx", workbook_bytes(posts=[row])), text_column="1") == ["a"]
+    path = save("a.xlsx", workbook_bytes(posts=[["text", "date", "time"], row]))
+    assert read(path, "time") == ["2024-01-15T08:30:00Z"]
+
+
+def test_an_overlong_post_that_parquet_repeats_is_refused_before_it_is(save, read):
+    texts = pa.DictionaryArray.from_arrays([0] * 300, ["a" * 9_000_000])
+    with pytest.raises(MedIntakeError, match="longer than the limit of 8,000,000 bytes"):
+        read(save("a.parquet", parquet_bytes(pa.table({"text": texts}))))

@@ -115,7 +115,7 @@ def test_a_reaction_some_sentences_later_is_found():
 
 def test_a_frame_with_a_mixed_column_and_the_time_in_two():
     columns = {"text": POSTS, "likes": [1, "1.2K", 3, 4], "date": "2024-01-15", "time": "10:30"}
-    assert cells(scan(pd.DataFrame(columns)), "row", "time")[0] == (1, "2024-01-15 10:30")
+    assert cells(scan(pd.DataFrame(columns)), "row", "time")[0] == (1, "2024-01-15T10:30:00Z")
 
 
 PIECES = [

@@ -1,3 +1,5 @@
+from datetime import UTC, datetime
+
 import pyarrow as pa
 import pytest
 
@@ -25,12 +27,15 @@ def test_spark_gives_the_rows_of_scan_and_loads_once_a_worker(spark, tmp_path):
     assert len(workers) == len(set(workers)) == 2
 
 
-def test_a_retweet_marked_in_a_list(spark):
-    tweets = [("took advil", [("retweeted",)]), ("took advil", None)]
-    frame = spark.createDataFrame(
-        tweets, "text string, referenced_tweets array<struct<type: string>>"
-    )
-    assert [row.retweet for row in scan_spark(frame).collect()] == [True, False]
+def test_lists_timestamps_kept_columns_and_posts_known_only_by_their_row(spark):
+    when = datetime(2024, 1, 15, 10, 30, tzinfo=UTC)
+    tweets = [("took advil", [("retweeted",)], when, 5), ("took advil", None, when, None)]
+    schema = "text string, referenced_tweets array<struct<type: string>>, date timestamp, stars int"
+    frame = spark.createDataFrame(tweets, schema)
+    names = ["row", "post", "time", "retweet", "stars"]
+    rows = scan_spark(frame, keep=["stars"]).toArrow().select(names).to_pydict()
+    assert rows == scan(frame.toArrow(), keep=["stars"]).select(names).to_pydict()
+    assert (rows["retweet"], rows["time"][1]) == ([True, False], "2024-01-15T10:30:00Z")
 
 
 def test_nested_tweets_and_a_wrong_column(spark):
