@@ -5,6 +5,7 @@ from collections import defaultdict
 from collections.abc import Sequence
 from functools import cache
 from pathlib import Path
+from typing import NamedTuple
 
 from .meaning import HIGH, NO_DIRECTION, Meaning, meaning_of, synonyms
 from .spelling import Speller
@@ -22,6 +23,12 @@ _LEAST_SCORE = 0.6
 _UNSAID_INCREASE = 0.9
 _VAGUE = frozenset(map(stem, ["bad", "feel", "worse", "weird", "crazy", "symptom"]))
 _VAGUE_WEIGHT = 0.4
+
+
+class Found(NamedTuple):
+    term: str | None
+    is_whole: bool
+    """Whether the term accounts for every word: "puffy" is swelling, and no more."""
 
 
 class BundledMatcher:
@@ -59,14 +66,20 @@ class BundledMatcher:
             self._by_concept[max(sorted(part.concepts), key=self._weight)].append(part)
 
     def term_of(self, words: Sequence[str]) -> str | None:
+        return self.find(words).term
+
+    def find(self, words: Sequence[str]) -> Found:
         if term := self._as_written.get("".join(words)):
-            return term
+            return Found(term, is_whole=True)
         words = [self._speller.correct(word) for word in words]
-        if term := self._as_written.get("".join(words)):
-            return term
         meaning = meaning_of(words)
         plain = meaning._replace(concepts=meaning.concepts - {"feel"})
-        return self._meanings.get(meaning) or self._meanings.get(plain) or self._best_part(meaning)
+        term = (
+            self._as_written.get("".join(words))
+            or self._meanings.get(meaning)
+            or self._meanings.get(plain)
+        )
+        return Found(term or self._best_part(meaning), is_whole=bool(term))
 
     def _best_part(self, meaning: Meaning) -> str | None:
         """The term of the listed phrase that accounts for most of this one."""

@@ -23,15 +23,16 @@ class Cosines:
             squares[rows] += self._squared_weight(len(rows))
         self._norms = np.sqrt(np.maximum(squares, 1))
 
-    def to(self, features: Iterable[str]) -> np.ndarray:
-        """The similarity of each set to one more."""
+    def to(self, features: Iterable[str]) -> tuple[np.ndarray, np.ndarray]:
+        """Each set's similarity to `features`, and the share of it that they cover."""
         found = [self._rows.get(feature, _NO_ROWS) for feature in sorted(features)]
         if not found:
-            return np.zeros(self._size)
+            return np.zeros(self._size), np.zeros(self._size)
         counts = [len(rows) for rows in found]
         squares = [self._squared_weight(count) for count in counts]
         products = np.bincount(np.concatenate(found), np.repeat(squares, counts), self._size)
-        return products / self._norms / math.sqrt(sum(squares))
+        products = products / self._norms
+        return products / math.sqrt(sum(squares)), products / self._norms
 
     def _squared_weight(self, rows_with_feature: int) -> float:
         return (1 + math.log((1 + self._size) / (1 + rows_with_feature))) ** 2

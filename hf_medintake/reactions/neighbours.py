@@ -19,6 +19,7 @@ from .words import words_of
 
 # Letters and concepts weigh 1 each.
 _BUNDLED_TERM_WEIGHT = 0.7
+_BUNDLED_NAME_DISCOUNT = 0.6
 _LEAST_SIMILARITY = 0.2
 _VOTERS, _VOTE_POWER = 30, 3
 _NO_TERM = ""
@@ -41,9 +42,9 @@ class NeighbourMatcher:
         self._letters = Cosines(map(_letter_groups, uses))
         self._concepts = Cosines(meaning.concepts for meaning in meanings)
         self._directions = np.array([_side(meaning) for meaning in meanings], object)
-        self._bundled_terms = np.array(
-            [bundled_matcher().term_of(words) or _NO_TERM for words in uses], object
-        )
+        found = [bundled_matcher().find(words) for words in uses]
+        self._bundled_terms = np.array([term or _NO_TERM for term, _ in found], object)
+        self._is_whole = np.array([is_whole for _, is_whole in found])
         self._rows_by_bundled_term = defaultdict(list)
         for row, bundled_term in enumerate(self._bundled_terms):
             self._rows_by_bundled_term[bundled_term].append(row)
@@ -66,15 +67,20 @@ class NeighbourMatcher:
         enough, for "hypotension" looks much like "hypertension"."""
         corrected = [self._speller.correct(word) for word in words]
         meaning, bundled_term = meaning_of(corrected), bundled_matcher().term_of(corrected)
-        similarities = self._concepts.to(meaning.concepts)
-        rows = similarities.nonzero()[0]
+        concepts, covered = self._concepts.to(meaning.concepts)
+        letters, _ = self._letters.to(_letter_groups(words))
+        rows = concepts.nonzero()[0]
         rows = rows[self._directions[rows] == _side(meaning)]
         if bundled_term:
             same = np.array(self._rows_by_bundled_term.get(bundled_term, []), np.intp)
             rows = np.concatenate([same, rows[self._bundled_terms[rows] == _NO_TERM]])
-            similarities[same] += _BUNDLED_TERM_WEIGHT
-        similarities += self._letters.to(_letter_groups(words))
-        return rows, similarities[rows] / (2 + _BUNDLED_TERM_WEIGHT)
+            covered[same[self._is_whole[same]]] = 1
+            like_name, _ = self._letters.to(_letter_groups(words_of(bundled_term)))
+            letters = np.maximum(letters, _BUNDLED_NAME_DISCOUNT * like_name)
+        agreement = _BUNDLED_TERM_WEIGHT * (self._bundled_terms[rows] == bundled_term)
+        similarities = (letters[rows] + concepts[rows] + agreement) / (2 + _BUNDLED_TERM_WEIGHT)
+        # A row that says more is another thing: "swelling" is not "brain edema".
+        return rows, similarities * np.sqrt(covered[rows])
 
 
 def _side(meaning: Meaning) -> str:
