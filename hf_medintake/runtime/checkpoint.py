@@ -12,9 +12,11 @@ from safetensors import safe_open
 from tokenizers import Tokenizer
 
 from ..errors import MedIntakeError
+from ..model.decoding_drug_use import STATUSES
 from ..pretrained import pretrained_path
 
 NEWEST_FORMAT = 1
+_CLASSIFIER, _DRUG_USE = "medintake", "medintake-drug-use"
 _FILES = ["config.json", "tokenizer.json", "tokenizer_config.json", "model.safetensors"]
 
 T = TypeVar("T")
@@ -51,7 +53,7 @@ class Checkpoint:
     @classmethod
     def read(cls, folder: Path) -> Self:
         config = _read(folder / "config.json", lambda path: dict(json.loads(path.read_bytes())))
-        if config.get("model_type") != "medintake":
+        if config.get("model_type") not in (_CLASSIFIER, _DRUG_USE):
             raise MedIntakeError(f"{folder} holds a {config.get('model_type')} model, not ours")
         if config.get("format_version") not in range(1, NEWEST_FORMAT + 1):
             raise MedIntakeError(
@@ -68,6 +70,11 @@ class Checkpoint:
         return checkpoint
 
     @property
+    def is_drug_use(self) -> bool:
+        """Whether it judges one drug in a post, and not the post as a whole."""
+        return self.config["model_type"] == _DRUG_USE
+
+    @property
     def labels(self) -> tuple[str, ...]:
         names = self.config.get("id2label", {})
         return tuple(names[index] for index in sorted(names, key=int))
@@ -77,9 +84,10 @@ class Checkpoint:
         return self.weights["medintake.spellings"]
 
     def _fault(self) -> str | None:
-        if not {"classifier.bias", "medintake.spellings"} <= self.weights.keys():
-            return "its weights are not those of a MedIntakeForSequenceClassification"
-        if len(self.labels) != len(self.weights["classifier.bias"]):
+        head = "heads.answers.bias" if self.is_drug_use else "classifier.bias"
+        if not {head, "medintake.spellings"} <= self.weights.keys():
+            return f"its weights lack the classifying layers of a {self.config['model_type']} model"
+        if len(self.labels) != len(STATUSES if self.is_drug_use else self.weights[head]):
             return "its config and its weights disagree on the number of labels"
         one_class_a_post = (None, "single_label_classification")
         if len(self.labels) < 2 or self.config.get("problem_type") not in one_class_a_post:

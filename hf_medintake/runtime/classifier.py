@@ -1,9 +1,7 @@
-"""`Classifier`: labels, probabilities and attention weights for raw posts."""
+"""`Classifier`: labels, probabilities, vectors and explanations for raw posts."""
 
-import os
-from collections.abc import Iterable, Iterator
-from concurrent.futures import ThreadPoolExecutor
-from itertools import pairwise
+from collections.abc import Iterable
+from contextlib import suppress
 from pathlib import Path
 from typing import Any, NamedTuple, Self
 
@@ -12,17 +10,22 @@ import pyarrow as pa
 
 from ..data.sources.texts import as_text_array
 from ..errors import MedIntakeError
+from ..model.text_medintake import WORD_START
 from .checkpoint import Checkpoint, locate
-from .graphs import open_sessions
-from .word_cache import EncodedPosts, WordCache
+from .explanation import word_effects
+from .networks import ClassifierNetwork
+from .quantization import without_pins
+from .segments import merge, read_segments
+from .threads import map_blocks
+from .word_cache import Words
 
-# A thread takes a block of posts at a time, and runs it in batches that fit the CPU's cache.
-_SMALLEST_BLOCK_BYTES, _LARGEST_BLOCK_BYTES = 8_000, 200_000
-_WORDS_IN_A_BATCH = 2_048
+# A longer post is read in segments of this many words.
+_MOST_WORDS = 4_096
+_SHORT_POST = 1_000
 
 
 class WeightedWord(NamedTuple):
-    """`word` is `text[start:end]`. The weights of a post's words sum to 1."""
+    """`word` is `text[start:end]`. Without it, the label's probability is lower by `weight`."""
 
     word: str
     start: int
@@ -38,8 +41,7 @@ class Classifier:
             raise MedIntakeError(f"threads must be at least 1, not {threads}")
         self.labels = checkpoint.labels
         self._checkpoint, self._threads = checkpoint, threads
-        sessions = open_sessions(checkpoint)
-        self._words, self._posts = WordCache(checkpoint, sessions["words"]), sessions["posts"]
+        self._network = ClassifierNetwork(checkpoint)
 
     @classmethod
     def from_pretrained(
@@ -52,72 +54,69 @@ class Classifier:
     def words(self) -> set[str]:
         """The words that the model knows. It reads any other by its spelling alone."""
         tokens = self._checkpoint.tokenizer.get_vocab()
-        return {token[1:] for token in tokens if token.startswith("▁") and token != "▁"}
+        return {token[1:] for token in tokens if token.startswith(WORD_START)} - {""}
 
     def predict(self, texts: Iterable[str | None]) -> list[str | None]:
         """The name of each post's likeliest label, or `None` for a missing post."""
         probabilities = self.predict_proba(texts)
-        best = np.where(np.isnan(probabilities[:, 0]), -1, probabilities.argmax(axis=1))
-        return np.array([*self.labels, None], dtype=object)[best].tolist()
+        best = probabilities.argmax(axis=1)
+        best[np.isnan(probabilities[:, 0])] = -1
+        return list(map((*self.labels, None).__getitem__, best.tolist()))
 
     def predict_proba(self, texts: Iterable[str | None]) -> np.ndarray:
         """A row for each post and a column for each of `labels`. A missing post's row is NaN."""
-        posts = as_text_array(texts).view(pa.large_binary())
-        if not len(posts):
-            return np.empty((0, len(self.labels)), dtype=np.float32)
-        if len(posts) == 1 or posts.nbytes < 2 * _SMALLEST_BLOCK_BYTES:
-            return self._classify(posts)
-        threads = self._threads or _usable_cores()
-        with ThreadPoolExecutor(threads) as pool:
-            return np.concatenate(list(pool.map(self._classify, _blocks(posts, threads))))
+        if isinstance(texts, list) and len(texts) == 1 and (post := _short_post(texts[0])):
+            vectors, rows, lengths = self._network.words.encode_few([post])
+            if 0 < len(rows) <= _MOST_WORDS:
+                inputs = vectors, rows[:, None], lengths.astype(np.int32)
+                return self._network.step(["probabilities"], *inputs)[0]
+        return self._run("probabilities", len(self.labels), as_text_array(texts))
 
-    def explain(self, text: str) -> list[WeightedWord]:
-        """The words of a post, each with its place and the attention that the model gave it."""
-        if not self._checkpoint.config["use_attention"]:
-            raise MedIntakeError("this model has no attention weights: use_attention is false")
-        if (clean := as_text_array([text])[0].as_py()) is None:
+    def embed(self, texts: Iterable[str | None]) -> np.ndarray:
+        """A row for each post: the vector from which its label is found. NaN for a missing post."""
+        return without_pins(self._run("posts", self._network.start[0].size, as_text_array(texts)))
+
+    def explain(self, text: str, label: str | None = None) -> list[WeightedWord]:
+        """Each word, its place, and its signed effect on `label`: by default, the predicted one."""
+        if label is not None and label not in self.labels:
+            raise MedIntakeError(f"{label!r} is not one of the labels: {', '.join(self.labels)}")
+        posts = as_text_array([text])
+        post = self._network.words.encode(posts)
+        if not len(post.rows):
             return []
-        tokens = self._words.tokenizer.encode(clean)
-        spans: dict[int | None, tuple[int, int]] = {}
-        for token, word, (start, end) in zip(
-            tokens.ids, tokens.word_ids, tokens.offsets, strict=True
-        ):
-            if token != self._words.separator_id:
-                spans[word] = (spans.get(word, (start, end))[0], end)
-        _, weights = self._run_one(self._words.encode([clean.encode()]))
+        index = self.labels.index(label or self.predict(posts)[0])
+        effects = word_effects(self._network, post, index)
+        positions = np.arange(len(post.rows))
+        starts, ends = self._network.words.spans(posts, np.zeros_like(positions), positions).T
         return [
-            WeightedWord(text[start:end], start, end, weight)
-            for (start, end), weight in zip(spans.values(), weights[:, 0].tolist(), strict=False)
+            WeightedWord(text[start:end], start, end, effect)
+            for start, end, effect in zip(
+                starts.tolist(), ends.tolist(), effects.tolist(), strict=True
+            )
         ]
 
-    def _classify(self, block: pa.Array) -> np.ndarray:
-        texts = block.to_pylist()
-        posts = self._words.encode([text or b"" for text in texts])
-        probabilities = self._run_one(posts)[0] if len(texts) == 1 else self._run_many(posts)
-        if block.null_count:
-            probabilities[[text is None for text in texts]] = np.nan
-        return probabilities
+    def _run(self, output: str, size: int, posts: pa.Array) -> np.ndarray:
+        results = np.empty((len(posts), size), np.float32)
 
-    def _run_one(self, post: EncodedPosts) -> list[np.ndarray]:
-        rows = post.rows if len(post.rows) else np.zeros(1, post.rows.dtype)
-        return self._run(post.vectors, rows[:, None], post.lengths)
+        def fill(start: int, stop: int) -> None:
+            self._fill(results[start:stop], output, self._network.words.encode(posts[start:stop]))
 
-    def _run_many(self, posts: EncodedPosts) -> np.ndarray:
-        """Run posts in batches of similar length. The graph ignores whatever pads a post."""
-        probabilities = np.empty((len(posts.lengths), len(self.labels)), dtype=np.float32)
-        rows = np.append(posts.rows, posts.rows.dtype.type(0))
-        first_words = posts.lengths.cumsum() - posts.lengths
-        remaining = np.argsort(-posts.lengths)
-        while len(remaining):
-            steps = max(posts.lengths[remaining[0]], 1)
-            size = max(_WORDS_IN_A_BATCH // steps, 1)
-            batch, remaining = remaining[:size], remaining[size:]
-            padded = rows.take(first_words[batch] + np.arange(steps)[:, None], mode="clip")
-            probabilities[batch] = self._run(posts.vectors, padded, posts.lengths[batch])[0]
-        return probabilities
+        map_blocks(fill, posts, self._threads)
+        if posts.null_count:
+            valid = np.unpackbits(np.frombuffer(posts.buffers()[0], np.uint8), bitorder="little")
+            results[valid[posts.offset :][: len(posts)] == 0] = np.nan
+        return results
 
-    def _run(self, vectors: np.ndarray, rows: np.ndarray, lengths: np.ndarray) -> list[np.ndarray]:
-        return self._posts.run(None, {"vectors": vectors, "rows": rows, "lengths": lengths})
+    def _fill(self, results: np.ndarray, output: str, words: Words) -> None:
+        is_long = words.lengths > _MOST_WORDS
+        short = np.flatnonzero(~is_long)
+        for batch, (values,) in self._network.run_batches([output], words, posts=short):
+            results[batch.posts] = values
+        for index in np.flatnonzero(is_long):
+            rows = words.rows[words.lengths[:index].sum() :][: words.lengths[index]]
+            segments = read_segments(self._network, words._replace(rows=rows), length=_MOST_WORDS)
+            vector = merge(segments.vectors, segments.log_weights)
+            results[index] = vector if output == "posts" else self._network.classify(vector)
 
     def __getstate__(self) -> dict[str, Any]:
         """The weights travel, so that the other process needs no folder. Cached words stay here."""
@@ -127,14 +126,9 @@ class Classifier:
         Classifier.__init__(self, **state)
 
 
-def _usable_cores() -> int:
-    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
-
-
-def _blocks(posts: pa.Array, threads: int) -> Iterator[pa.Array]:
-    """Slices of about equal size in bytes, several for each thread."""
-    offsets = np.frombuffer(posts.buffers()[1], np.int64)[posts.offset :][: len(posts) + 1]
-    ends = offsets[1:] - offsets[0] + np.arange(len(posts)) * offsets.itemsize
-    size = np.clip(ends[-1] // (4 * threads), _SMALLEST_BLOCK_BYTES, _LARGEST_BLOCK_BYTES)
-    cuts = np.flatnonzero(np.diff(ends // size)) + 1
-    return (posts[start:end] for start, end in pairwise([0, *cuts.tolist(), len(posts)]))
+def _short_post(text: object) -> bytes | None:
+    """Its bytes, if it needs no check: on one post, Arrow would take a fifth of the time."""
+    if isinstance(text, str) and len(text) < _SHORT_POST:
+        with suppress(UnicodeEncodeError):
+            return text.encode()
+    return None

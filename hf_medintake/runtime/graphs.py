@@ -1,85 +1,173 @@
-"""ONNX Runtime sessions for a checkpoint.
+"""The models' layers as ONNX graphs, built from a checkpoint's weights at each load.
 
-A graph holds no weights: they come from `model.safetensors` at each load, so they cannot be stale.
-One graph serves every checkpoint of the same shapes. The bundled model's ship with the package;
-others are exported once, in a child process, and cached.
+Tests hold them to the PyTorch layers. Padding only ever adds zeros at the end of a sum, so it
+cannot change a result's last bit.
 """
 
-import hashlib
-import json
-import subprocess
-import sys
-import tempfile
-from contextlib import suppress
-from pathlib import Path
+from itertools import count, takewhile
 
-import onnxruntime
-import platformdirs
+import numpy as np
+from onnxruntime import InferenceSession
 
-from ..data import atomic_folder
-from ..errors import MedIntakeError
-from .checkpoint import Checkpoint
+from ..model.decoding_drug_use import LABEL_COUNT, SPAN_KINDS, STATUSES, TAG_COUNT
+from ..model.marking_drug_use import FIRST_MARK_ID, MARKS, is_own
+from .onnx_graph import FLOAT, INT32, Graph
+from .quantization import PINS, QuantizedLSTM, spread_over_pins
 
-_PACKAGE = Path(__file__).parents[1]
-SHIPPED = _PACKAGE / "pretrained" / "graphs"
-_TRACED_SOURCES = ["model/layers_medintake.py", "model/encoders_medintake.py", "runtime/export.py"]
-_WEIGHTS_OF = {"words": ("medintake.words.",), "posts": ("medintake.posts.", "classifier.")}
+Weights = dict[str, np.ndarray]
+
+_CHARACTERS = "medintake.words.char_cnn."
 
 
-def graph_key(checkpoint: Checkpoint) -> str:
-    """Names all that a graph depends on: the weights' shapes and the code that was traced."""
-    shapes = sorted((name, tensor.shape) for name, tensor in checkpoint.weights.items())
-    code = [(_PACKAGE / source).read_text(encoding="utf-8") for source in _TRACED_SOURCES]
-    return hashlib.sha256(repr((shapes, code)).encode()).hexdigest()[:16]
+def filter_widths(weights: Weights) -> list[int]:
+    """The widths of the char-CNN's filters; none if the model has no char-CNN."""
+    names = takewhile(weights.__contains__, (f"{_CHARACTERS}filters.{n}.weight" for n in count()))
+    return [
+        weights[name].shape[1] // weights[f"{_CHARACTERS}embeddings.weight"].shape[1]
+        for name in names
+    ]
 
 
-def export_graphs(checkpoint: Checkpoint) -> dict[str, bytes]:
-    """Trace the model in a child process, so that this one stays free of torch."""
-    with tempfile.TemporaryDirectory() as folder:
-        Path(folder, "config.json").write_text(json.dumps(checkpoint.config))
-        # -P: the working folder may be a checkpoint, whose code must not be importable.
-        command = [sys.executable, "-P", "-m", "hf_medintake.runtime.export", folder]
-        child = subprocess.run(command, capture_output=True, text=True, errors="replace")
-        if child.returncode:
-            reason = child.stderr.strip().rpartition("\n")[2]
-            raise MedIntakeError(f"the checkpoint's config does not describe a model: {reason}")
-        return {name: Path(folder, f"{name}.onnx").read_bytes() for name in _WEIGHTS_OF}
+def word_graph(weights: Weights) -> InferenceSession:
+    """`WordEncoder`: `embeddings` (words, size), `windows` (words, places, bytes) -> `vectors`."""
+    graph = Graph()
+    vectors = graph.input("embeddings", np.float32)
+    windows = graph.Cast(graph.input("windows", np.uint8), to=INT32)
+    if widths := filter_widths(weights):
+        characters = weights[f"{_CHARACTERS}embeddings.weight"]
+        window_size = max(widths) * characters.shape[1]
+        filters = [weights[f"{_CHARACTERS}filters.{n}.weight"].T for n in range(len(widths))]
+        # A narrow filter is a wide one that ignores the start of its window.
+        widened = np.hstack([np.pad(f, [(window_size - len(f), 0), (0, 0)]) for f in filters])
+        biases = np.hstack([weights[f"{_CHARACTERS}filters.{n}.bias"] for n in range(len(widths))])
+        embedded = graph.Reshape(graph.Gather(characters, windows), _ints(0, 0, -1))
+        strongest = graph.ReduceMax(graph.MatMul(embedded, widened), _ints(1), keepdims=0)
+        features = graph.Add(strongest, biases)
+        gate = graph.Sigmoid(_linear(graph, features, weights, "medintake.words.highway.gate"))
+        new = graph.Relu(_linear(graph, features, weights, "medintake.words.highway.transform"))
+        features = graph.Add(features, graph.Mul(gate, graph.Sub(new, features)))
+        vectors = graph.Concat(features, vectors, axis=1)
+    if "medintake.words.projection.weight" in weights:
+        vectors = graph.MatMul(vectors, weights["medintake.words.projection.weight"].T)
+    graph.output("vectors", vectors)
+    return graph.open()
 
 
-def store_graphs(graphs: dict[str, bytes], folder: Path) -> None:
-    with atomic_folder(folder) as partial:
-        for name, graph in graphs.items():
-            (partial / f"{name}.onnx").write_bytes(graph)
+def classifier_graph(weights: Weights, lstm: QuantizedLSTM) -> InferenceSession:
+    """`PostEncoder` and the classifier: the inputs of `_lstm` -> `probabilities`, `posts`.
+
+    `last_state`, `last_cell` and `_attend`'s `mass` and `shift` let a long post be read in parts.
+    """
+    graph = Graph()
+    states, state, cell = _lstm(graph, lstm)
+    if "medintake.posts.attention.domain.weight" in weights:
+        perceptron = _on_states(weights, "medintake.posts.attention.perceptron")
+        keys = graph.Tanh(graph.MatMul(states, perceptron))
+        scores = graph.MatMul(keys, weights["medintake.posts.attention.domain.weight"].T)
+        posts, mass, shift = _attend(graph, states, scores, lstm)
+        graph.output("mass", mass)
+        graph.output("shift", shift)
+    else:
+        posts = graph.Flatten(graph.Transpose(state, perm=[1, 0, 2]))
+    graph.output("posts", posts)
+    graph.output("last_state", state)
+    graph.output("last_cell", cell)
+    logits = graph.MatMul(posts, spread_over_pins(weights["classifier.weight"].T))
+    graph.output("probabilities", graph.Softmax(graph.Add(logits, weights["classifier.bias"])))
+    return graph.open()
 
 
-def open_sessions(checkpoint: Checkpoint) -> dict[str, onnxruntime.InferenceSession]:
-    onnxruntime.disable_telemetry_events()  # In case it was imported before this package.
-    key = graph_key(checkpoint)
-    cached = platformdirs.user_cache_path("hf_medintake") / "graphs" / key
-    for folder in (SHIPPED / key, cached):
-        if folder.is_dir():
-            return {
-                name: _session(checkpoint, name, (folder / f"{name}.onnx").read_bytes())
-                for name in _WEIGHTS_OF
-            }
-    graphs = export_graphs(checkpoint)
-    sessions = {name: _session(checkpoint, name, graph) for name, graph in graphs.items()}
-    with suppress(MedIntakeError):  # A read-only home, or another process got there first.
-        store_graphs(graphs, cached)
-    return sessions
+def drug_use_graph(weights: Weights, lstm: QuantizedLSTM) -> InferenceSession:
+    """The BiLSTM and `DrugUseHeads`: the inputs of `_lstm` -> the fields of `Probabilities`.
+
+    `tags` is (posts, steps, span kinds, tags).
+    """
+    graph = Graph()
+    states, _, _ = _lstm(graph, lstm)
+    own_rows = FIRST_MARK_ID + np.flatnonzero(is_own(np.arange(len(MARKS))))
+    rows = graph.Transpose("rows")
+    own = graph.Or(*(graph.Equal(rows, np.array(row, np.int32)) for row in own_rows))
+    drug, _ = _weighted_mean(graph, states, graph.Cast(own, to=FLOAT), lstm)
+    key = graph.MatMul(drug, spread_over_pins(weights["heads.key.weight"].T))
+    keys = graph.MatMul(states, _on_states(weights, "heads.perceptron"))
+    keys = graph.Tanh(graph.Add(keys, graph.Unsqueeze(key, _ints(1))))
+    scores = graph.Mul(
+        graph.MatMul(keys, weights["heads.domain.weight"].T), _pin(graph, states, lstm)
+    )
+    post, _, _ = _attend(graph, states, scores, lstm)
+
+    summary = np.vstack([*map(spread_over_pins, np.split(weights["heads.summary.weight"].T, 2))])
+    joined = graph.MatMul(graph.Concat(drug, post, axis=1), summary)
+    hidden = graph.Relu(graph.Add(joined, weights["heads.summary.bias"]))
+    answers = _linear(graph, hidden, weights, "heads.answers")
+    parts = graph.node("Split", answers, _ints(len(STATUSES), LABEL_COUNT, 2), outputs=3, axis=1)
+    for name, logits in zip(("status", "label", "reaction"), parts, strict=True):
+        graph.output(name, graph.Softmax(logits))
+    tags = _linear(graph, keys, weights, "heads.tags")
+    graph.output(
+        "tags", graph.Softmax(graph.Reshape(tags, _ints(0, 0, len(SPAN_KINDS), TAG_COUNT)))
+    )
+    return graph.open()
 
 
-def _session(checkpoint: Checkpoint, name: str, graph: bytes) -> onnxruntime.InferenceSession:
-    options = onnxruntime.SessionOptions()
-    # The matrices are too small to split: cores are better used on a batch each.
-    options.intra_op_num_threads = 1
-    # A plan is kept for each input shape, and shapes vary without end.
-    options.enable_mem_pattern = False
-    options.log_severity_level = 4
-    names = [weight for weight in checkpoint.weights if weight.startswith(_WEIGHTS_OF[name])]
-    values = [onnxruntime.OrtValue.ortvalue_from_numpy(checkpoint.weights[n]) for n in names]
-    options.add_external_initializers(names, values)
-    try:
-        return onnxruntime.InferenceSession(graph, options, providers=["CPUExecutionProvider"])
-    except Exception as error:  # ONNX Runtime's errors share no narrower class.
-        raise MedIntakeError(f"the checkpoint's weights do not fit its config: {error}") from error
+def _lstm(graph: Graph, lstm: QuantizedLSTM) -> tuple[str, str, str]:
+    """The states (posts, steps, 2 × units), which are 0 at padding, and the last state and cell.
+
+    Inputs: `vectors` (distinct words, size), `rows` (steps, posts), `lengths` (posts), and the
+    initial `state` and `cell` (2, posts, units).
+    """
+    vectors = graph.Gather(graph.input("vectors", np.int8), graph.input("rows", np.int32))
+    zero_points = np.zeros(lstm.input_scales.shape, np.int8)
+    states, state, cell = graph.node(
+        "DynamicQuantizeLSTM",
+        *(graph.Cast(vectors, to=FLOAT), lstm.input_weights, lstm.state_weights, lstm.biases),
+        graph.input("lengths", np.int32),
+        *(graph.input("state", np.float32), graph.input("cell", np.float32), ""),
+        *(lstm.input_scales, zero_points, lstm.state_scales, zero_points),
+        outputs=3,
+        domain="com.microsoft",
+        direction="bidirectional",
+        hidden_size=lstm.state_weights.shape[1],
+    )
+    return graph.Reshape(graph.Transpose(states, perm=[2, 0, 1, 3]), _ints(0, 0, -1)), state, cell
+
+
+def _attend(graph: Graph, states: str, scores: str, lstm: QuantizedLSTM) -> tuple[str, str, str]:
+    """The states' mean by the softmax of `scores`, whose denominator is `mass × exp(shift)`.
+
+    Padding scores 0. So that it changes nothing, the shift is never below that.
+    """
+    scores = graph.Flatten(scores)
+    shift = graph.Relu(graph.ReduceMax(scores, _ints(1)))
+    mean, mass = _weighted_mean(graph, states, graph.Exp(graph.Sub(scores, shift)), lstm)
+    return mean, mass, shift
+
+
+def _weighted_mean(graph: Graph, states: str, shares: str, lstm: QuantizedLSTM) -> tuple[str, str]:
+    """Also gives the sum of the real words' shares. With none, the mean is 0."""
+    row = graph.Unsqueeze(shares, _ints(1))
+    # Twice: the kernel for a single row adds in an order that depends on the padding.
+    totals = graph.MatMul(graph.Concat(row, row, axis=1), states)
+    total = graph.Gather(totals, np.array(0), axis=1)
+    mass = graph.Max(_pin(graph, total, lstm), np.array(np.finfo(np.float32).tiny))
+    return graph.Div(total, mass), mass
+
+
+def _pin(graph: Graph, states: str, lstm: QuantizedLSTM) -> str:
+    """The unit that is 1 at each real word and 0 at padding."""
+    return graph.Gather(states, _ints(lstm.state_weights.shape[1] - PINS), axis=-1)
+
+
+def _on_states(weights: Weights, layer: str) -> np.ndarray:
+    """A layer's matrix, with its bias as the weights of the unit that is 1 at each real word."""
+    matrix = spread_over_pins(weights[f"{layer}.weight"].T)
+    matrix[-PINS] = weights[f"{layer}.bias"]
+    return matrix
+
+
+def _linear(graph: Graph, inputs: str, weights: Weights, layer: str) -> str:
+    return graph.Add(graph.MatMul(inputs, weights[f"{layer}.weight"].T), weights[f"{layer}.bias"])
+
+
+def _ints(*values: int) -> np.ndarray:
+    return np.array(values, np.int64)

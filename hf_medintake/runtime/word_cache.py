@@ -1,129 +1,159 @@
-"""From posts to word vectors, tokenising each distinct chunk and encoding each distinct word once.
+"""From posts to word vectors, reading each distinct chunk and encoding each distinct word once."""
 
-A chunk is what lies between whitespace. No tokenizer rule looks across whitespace, so a post's
-words are its chunks' words, in order.
-"""
-
+import struct
 import threading
-from collections.abc import Sequence
-from itertools import chain, pairwise
+from bisect import bisect_right
+from itertools import accumulate, filterfalse
 from typing import NamedTuple
 
 import numpy as np
-from onnxruntime import InferenceSession
-from tokenizers import AddedToken
+import pyarrow as pa
+import pyarrow.compute as pc
 
+from ..model.text_medintake import FIRST_WORD_ID, WORD_START
 from .checkpoint import Checkpoint
+from .chunks import END, ChunkTokenizer, cut_plain, is_plain, is_word
+from .threads import fork_guard
+from .word_encoder import WordEncoder
 
-_ROW = np.dtype(np.int32)
-_SEPARATOR = "\n"
-_CHUNKS_IN_A_STRING = 512
-_WORDS_IN_A_BATCH = 256
+# A chunk's rows are kept as the bytes of an int32 array, which are cheap to join.
+_ROW = struct.Struct("<i")
+_NO_ROW = _ROW.pack(-1)
 # The cache starts afresh past this size. Common chunks are back within a few thousand posts.
 _MOST_BYTES = 64 << 20
 _BYTES_FOR_AN_ENTRY = 150
+# Below this, Arrow's fixed costs outweigh its speed.
+_FEW_BYTES = 2_000
 
 
-class EncodedPosts(NamedTuple):
-    vectors: np.ndarray  # (distinct words, size)
+class Words(NamedTuple):
+    vectors: np.ndarray  # (distinct words, size) int8. A known word's row is its id.
     rows: np.ndarray  # (words) each word's row in `vectors`, post after post
     lengths: np.ndarray  # (posts) words in each post
 
 
-class WordCache:
-    """Safe to share between threads: rows that have been handed out are never written again."""
+class _Entries:
+    """It only grows, so threads can read it with no lock. Two may learn a chunk at once."""
 
-    def __init__(self, checkpoint: Checkpoint, session: InferenceSession) -> None:
-        self._session = session
-        self._input_names = [graph_input.name for graph_input in session.get_inputs()]
-        self._spellings = checkpoint.spellings
-        self.tokenizer = tokenizer = checkpoint.tokenizer
-        tokenizer.encode_special_tokens = True  # A literal "[PAD]" is text.
-        # Each call to the tokenizer has a fixed cost of several chunks, so chunks go in joined.
-        tokenizer.add_tokens([AddedToken(_SEPARATOR, normalized=True)])
-        self.separator_id = tokenizer.token_to_id(_SEPARATOR)
-        self._unknown_id = tokenizer.token_to_id("▁")
-        self._first_byte_id = tokenizer.token_to_id("<0x00>")
+    def __init__(self, known_vectors: np.ndarray, known_rows: dict[bytes, bytes]) -> None:
+        self.vectors, self._count = known_vectors, len(known_vectors)
+        self.rows_of_chunk = known_rows | {END: _NO_ROW}
+        self.row_of_spelling: dict[bytes, bytes] = {}
+        self.bytes = 0
         self._lock = threading.Lock()
 
-        # A known word's row is its id, and unknown words follow.
-        ids = np.arange(len(self._spellings), dtype=np.int64)
-        self._vectors = self._encode_words(ids, self._spellings)
-        self._clear()
-
-    def _clear(self) -> None:
-        self._rows_of_chunk: dict[bytes, bytes] = {}
-        self._row_of_spelling: dict[bytes, int] = {}
-        self._bytes = 0
-        self._move_vectors(len(self._spellings), len(self._spellings))
-
-    def _move_vectors(self, kept: int, needed: int) -> None:
-        """To a new array with room to spare, since other threads may be reading the old one."""
-        moved = np.zeros((needed * 3 // 2, self._vectors.shape[1]), dtype=np.float32)
-        moved[:kept] = self._vectors[:kept]
-        self._vectors = moved
-
-    def encode(self, posts: Sequence[bytes]) -> EncodedPosts:
-        chunked = [post.split() for post in posts]
-        chunks = set(chain.from_iterable(chunked))
+    def add_words(self, spellings: list[bytes], vectors: np.ndarray) -> None:
         with self._lock:
-            if self._bytes > _MOST_BYTES:
-                self._clear()
-            if new := chunks.difference(self._rows_of_chunk):
-                self._learn_chunks(list(new))
-            vectors, rows_of = self._vectors, self._rows_of_chunk.__getitem__
-        rows = [b"".join(map(rows_of, post)) for post in chunked]
-        lengths = np.fromiter(map(len, rows), np.int64, len(rows)) // _ROW.itemsize
-        return EncodedPosts(vectors, np.frombuffer(b"".join(rows), _ROW), lengths)
+            first, self._count = self._count, self._count + len(vectors)
+            if self._count > len(self.vectors):
+                grown = np.zeros((self._count * 3 // 2, vectors.shape[1]), vectors.dtype)
+                grown[:first] = self.vectors[:first]
+                self.vectors = grown
+            self.vectors[first : self._count] = vectors
+        rows = map(_ROW.pack, range(first, first + len(vectors)))
+        self.row_of_spelling.update(zip(spellings, rows, strict=True))
+        self.bytes += len(vectors) * _BYTES_FOR_AN_ENTRY + vectors.nbytes
 
-    def _learn_chunks(self, chunks: list[bytes]) -> None:
-        ids = self._tokenize(chunks)
-        starts = np.flatnonzero(ids >= self._unknown_id)
-        rows = ids[starts]
-        is_separator = rows == self.separator_id
-        if len(unknown := np.flatnonzero(rows == self._unknown_id)):
-            text = (ids - self._first_byte_id).astype(np.uint8).tobytes()
-            spans = zip((starts[unknown] + 1).tolist(), starts[unknown + 1].tolist(), strict=True)
-            rows[unknown] = self._learn_unknown_words([text[start:end] for start, end in spans])
 
-        packed = rows[~is_separator].tobytes()
-        ends = (np.flatnonzero(is_separator) - np.arange(len(chunks))) * _ROW.itemsize
-        by_chunk = [packed[start:end] for start, end in pairwise([0, *ends.tolist()])]
-        self._rows_of_chunk.update(zip(chunks, by_chunk, strict=True))
-        self._bytes += len(chunks) * _BYTES_FOR_AN_ENTRY + sum(map(len, chunks)) + len(packed)
+class WordCache:
+    """Safe to share between threads."""
 
-    def _tokenize(self, chunks: list[bytes]) -> np.ndarray:
-        """The ids of all chunks, with a separator after each."""
-        strings = [
-            _SEPARATOR.encode().join([*chunks[start : start + _CHUNKS_IN_A_STRING], b""]).decode()
-            for start in range(0, len(chunks), _CHUNKS_IN_A_STRING)
-        ]
-        encodings = self.tokenizer.encode_batch_fast(strings)
-        return np.fromiter(chain.from_iterable(encoding.ids for encoding in encodings), _ROW)
+    def __init__(self, checkpoint: Checkpoint) -> None:
+        self.encoder = WordEncoder(checkpoint)
+        self._tokenizer = ChunkTokenizer(checkpoint.tokenizer)
+        words = (
+            (token.removeprefix(WORD_START).encode(), index)
+            for token, index in checkpoint.tokenizer.get_vocab(with_added_tokens=False).items()
+            if index >= FIRST_WORD_ID and self._tokenizer.can_cut
+        )
+        self._known_rows = {word: _ROW.pack(index) for word, index in words if is_word(word)}
+        self._entries = _Entries(self.encoder.known, self._known_rows)
 
-    def _learn_unknown_words(self, spellings: list[bytes]) -> list[int]:
-        if new := list(set(spellings).difference(self._row_of_spelling)):
-            first = len(self._spellings) + len(self._row_of_spelling)
-            rows = range(first, first + len(new))
-            if rows.stop > len(self._vectors):
-                self._move_vectors(first, rows.stop)
-            width = self._spellings.shape[1]
-            self._vectors[first : rows.stop] = self._encode_words(
-                np.full(len(new), self._unknown_id, dtype=np.int64),
-                np.array(new, dtype=f"S{width}").view(np.uint8).reshape(-1, width),
-            )
-            self._row_of_spelling.update(zip(new, rows, strict=True))
-            self._bytes += len(new) * (_BYTES_FOR_AN_ENTRY + self._vectors[0].nbytes)
-        return list(map(self._row_of_spelling.__getitem__, spellings))
+    def encode(self, posts: pa.Array) -> Words:
+        """The words of an array of strings. A missing post has none."""
+        with fork_guard.lock:
+            if posts.nbytes < _FEW_BYTES:
+                return self.encode_few([(post or "").encode() for post in posts.to_pylist()])
+            chunked = pc.ascii_split_whitespace(posts)
+            chunks = chunked.values.dictionary_encode()
+            distinct = chunks.dictionary.cast(pa.large_binary()).to_pylist()
+            entries = self._entries_with(distinct)
+            packed = _binary_array(list(map(entries.rows_of_chunk.__getitem__, distinct)))
+            _, offsets, data = packed.take(chunks.indices).buffers()
+            first_chunks = np.frombuffer(chunked.buffers()[1], np.int32, len(posts) + 1)
+            first_words = np.frombuffer(offsets, np.int64)[first_chunks] // _ROW.size
+            rows = np.frombuffer(data, np.int32, first_words[-1])
+            return Words(entries.vectors, rows, np.diff(first_words))
 
-    def _encode_words(self, ids: np.ndarray, spellings: np.ndarray) -> np.ndarray:
-        if len(ids) <= _WORDS_IN_A_BATCH:
-            return self._encode_batch(ids, spellings)
-        by_length = (spellings != 0).sum(axis=1).argsort()
-        batches = np.split(by_length, range(_WORDS_IN_A_BATCH, len(ids), _WORDS_IN_A_BATCH))
-        vectors = [self._encode_batch(ids[batch], spellings[batch]) for batch in batches]
-        return np.concatenate(vectors)[by_length.argsort()]
+    def encode_few(self, posts: list[bytes]) -> Words:
+        """The same as `encode`, and quicker for a few posts."""
+        with fork_guard.lock:
+            entries = self._entries_with(b" ".join(posts).split())
+        rows = [b"".join(map(entries.rows_of_chunk.__getitem__, post.split())) for post in posts]
+        lengths = np.array([len(packed) // _ROW.size for packed in rows], np.int64)
+        return Words(entries.vectors, np.frombuffer(b"".join(rows), np.int32), lengths)
 
-    def _encode_batch(self, ids: np.ndarray, spellings: np.ndarray) -> np.ndarray:
-        inputs = {"ids": ids, "spellings": spellings}  # A model with no char-CNN takes only ids.
-        return self._session.run(None, {name: inputs[name] for name in self._input_names})[0]
+    def spans(self, posts: pa.Array, which: np.ndarray, positions: np.ndarray) -> np.ndarray:
+        """The start and end, in characters, of word `positions[i]` of post `which[i]`."""
+        spans = np.empty((len(which), 2), np.int64)
+        wanted: dict[int, list[tuple[int, int]]] = {}
+        for index, (post, position) in enumerate(
+            zip(which.tolist(), positions.tolist(), strict=True)
+        ):
+            wanted.setdefault(post, []).append((position, index))
+        within: dict[bytes, list[tuple[int, int]]] = {}
+        with fork_guard.lock:
+            for post, words in wanted.items():
+                rest = posts[post].as_buffer().to_pybytes()
+                chunks = rest.split()
+                rows_of = self._entries_with(chunks).rows_of_chunk.__getitem__
+                firsts = list(accumulate(map(len, map(rows_of, chunks)), initial=0))
+                passed = characters = 0
+                for position, index in sorted(words):
+                    number = bisect_right(firsts, position * _ROW.size) - 1
+                    text, rest = rest, rest.split(maxsplit=number - passed)[-1]
+                    characters += len(text[: len(text) - len(rest)].decode())
+                    passed, chunk = number, chunks[number]
+                    if chunk not in within:
+                        within[chunk] = self._tokenizer.spans(chunk)
+                    start, end = within[chunk][position - firsts[number] // _ROW.size]
+                    spans[index] = characters + start, characters + end
+        return spans
+
+    def _entries_with(self, chunks: list[bytes]) -> _Entries:
+        entries = self._entries
+        if entries.bytes > _MOST_BYTES:
+            entries = self._entries = _Entries(self.encoder.known, self._known_rows)
+        if new := list(filterfalse(entries.rows_of_chunk.__contains__, chunks)):
+            self._learn(entries, new)
+        return entries
+
+    def _learn(self, entries: _Entries, chunks: list[bytes]) -> None:
+        rows_of = entries.rows_of_chunk
+        plain = list(filter(is_plain, chunks)) if self._tokenizer.can_cut else []
+        pieces = cut_plain(plain)
+        new_pieces = set(filterfalse(rows_of.__contains__, pieces))
+        # Every known word that passes `is_word` is in the cache from the start.
+        unknown = list(filter(is_word, new_pieces))
+        others = list(set(chunks).difference(plain) | new_pieces.difference(unknown))
+        tokenized = list(self._tokenizer.words(others))
+
+        row_of = entries.row_of_spelling
+        spellings = {word for words in tokenized for word in words if isinstance(word, bytes)}
+        if new := list(filterfalse(row_of.__contains__, spellings.union(unknown))):
+            entries.add_words(new, self.encoder.unknown(new))
+        rows_of.update(zip(unknown, map(row_of.__getitem__, unknown), strict=True))
+        for chunk, words in zip(others, tokenized, strict=True):
+            rows = [row_of[word] if isinstance(word, bytes) else _ROW.pack(word) for word in words]
+            rows_of[chunk] = b"".join(rows)
+        packed = b"".join(map(rows_of.__getitem__, pieces))
+        rows_of.update(zip(plain, packed.split(_NO_ROW)[1:], strict=True))
+        # No byte of a chunk gives much more than a row, and it may be in a piece too.
+        size = sum(map(len, chunks)) * (2 + _ROW.size)
+        entries.bytes += size + (len(chunks) + len(new_pieces)) * _BYTES_FOR_AN_ENTRY
+
+
+def _binary_array(values: list[bytes]) -> pa.Array:
+    offsets = np.fromiter(accumulate(map(len, values), initial=0), np.int64, len(values) + 1)
+    buffers = [None, pa.py_buffer(offsets), pa.py_buffer(b"".join(values))]
+    return pa.Array.from_buffers(pa.large_binary(), len(values), buffers)

@@ -1,0 +1,85 @@
+"""Spreading posts over threads, and forking safely while they work."""
+
+import os
+import threading
+from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
+from typing import TypeVar
+from weakref import WeakSet
+
+import numpy as np
+import pyarrow as pa
+
+# Larger blocks have more posts of each length, and so less padding; they also take more memory.
+_SMALLEST_BLOCK_BYTES, _LARGEST_BLOCK_BYTES = 4_000, 400_000
+
+T = TypeVar("T")
+
+
+def map_blocks(function: Callable[[int, int], T], texts: pa.Array, threads: int | None) -> list[T]:
+    """`function(start, stop)` for consecutive slices of `texts`, by default on every core."""
+    offset_type = np.int64 if pa.types.is_large_string(texts.type) else np.int32
+    offsets = np.frombuffer(texts.buffers()[1], offset_type)[texts.offset :][: len(texts) + 1]
+    # Even an empty post is some work.
+    if len(texts) < 2 or offsets[-1] - offsets[0] + 8 * len(texts) < 2 * _SMALLEST_BLOCK_BYTES:
+        return [function(0, len(texts))]
+    threads = threads or _usable_cores()
+    cuts = _cuts(offsets - offsets[0] + 8 * np.arange(len(offsets)), threads)
+    if threads == 1 or len(cuts) == 2:
+        return list(map(function, cuts, cuts[1:]))
+    pool = ThreadPoolExecutor(threads)
+    try:
+        return list(pool.map(function, cuts, cuts[1:]))
+    finally:
+        pool.shutdown(cancel_futures=True)
+
+
+def _cuts(offsets: np.ndarray, threads: int) -> list[int]:
+    """Blocks shrink towards the end, so that the threads finish together."""
+    cuts = [0]
+    while cuts[-1] < len(offsets) - 1:
+        done = int(offsets[cuts[-1]])
+        size = (int(offsets[-1]) - done) // (2 * threads - 1)
+        size = min(max(size, _SMALLEST_BLOCK_BYTES), _LARGEST_BLOCK_BYTES)
+        cuts.append(min(int(offsets.searchsorted(done + size)), len(offsets) - 1))
+    return cuts
+
+
+def _usable_cores() -> int:
+    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+
+
+class _ForkGuard(threading.local):
+    """A fork waits until no other thread is inside `with fork_guard.lock`.
+
+    Otherwise the child would inherit locks, ours and ONNX Runtime's, that nothing will release.
+    Each thread has its own lock, so they never wait for each other.
+    """
+
+    def __init__(self) -> None:
+        self.lock = threading.RLock()
+        with _registering:
+            _locks.add(self.lock)
+
+
+def _before_fork() -> None:
+    _registering.acquire()
+    _held[:] = _locks
+    for lock in _held:
+        lock.acquire()
+
+
+def _after_fork() -> None:
+    while _held:
+        _held.pop().release()
+    _registering.release()
+
+
+_registering = threading.Lock()
+_locks: WeakSet = WeakSet()
+_held: list = []
+fork_guard = _ForkGuard()
+if hasattr(os, "register_at_fork"):
+    os.register_at_fork(
+        before=_before_fork, after_in_parent=_after_fork, after_in_child=_after_fork
+    )
