@@ -19,9 +19,9 @@ END = b"\n"
 # The tokenizer needs a kilobyte a word. A longer chunk is no language, and is read in parts.
 _MOST_CHARACTERS = 10_000
 
-# ASCII, with nothing that could be an HTML entity or an apostrophe, and no link but at the start.
+# Twitter's own link, or ASCII with nothing that could be an entity, a backtick or another link.
 is_plain = re.compile(
-    rb"https?://[!-%'-~]*+|(?:[!-%'-\-0-;=-_a-~]++|(?<![Ww]{3})\.)*+",
+    rb"https?://t\.co/\w*+|(?:[!-%'-\-0-;=-_a-~]++|(?<![Ww]{3})\.)*+",
 ).fullmatch
 # The tokenizer shortens a run of three letters.
 is_word = re.compile(rb"(?!.*(.)\1\1)[a-z]{1,100}").fullmatch

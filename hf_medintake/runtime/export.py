@@ -62,7 +62,7 @@ def export_folder(folder: Path, output: Path) -> None:
             tuple(inputs.values()),
             partial / "model.onnx",
             input_names=list(inputs),
-            output_names=graph.outputs,
+            output_names=list(graph.outputs),
             dynamic_axes=axes,
             opset_version=_OPSET,
             dynamo=False,

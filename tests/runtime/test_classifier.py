@@ -15,7 +15,7 @@ from datasets import Dataset
 from hypothesis import given
 from hypothesis import strategies as st
 
-from hf_medintake import Classifier, MedIntakeError
+from hf_medintake import Classifier
 from hf_medintake.runtime import classifier as classifier_module
 from hf_medintake.runtime import word_cache
 

@@ -36,7 +36,7 @@ def test_a_weight_is_what_deleting_the_word_takes_away(
 
 @pytest.mark.parametrize(
     ("text", "deciding"),
-    [("my mom took two advil", {"my", "mom"}), ("i really need some advil", {"need"})],
+    [("my mom took two advil", {"my", "mom"}), ("just took two advil", {"advil", "took"})],
 )
 def test_deleting_the_top_word_changes_the_label(bundled, text, deciding):
     top = max(bundled.explain(text), key=lambda word: word.weight)
