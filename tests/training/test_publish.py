@@ -89,5 +89,5 @@ def test_a_pushed_model_loads_without_our_package(hub, medintake, table, checkpo
     folders = {"lab/pushed": trained, "lab/method": trained, "tuned": tmp_path / "tuned"}
     for name, folder in (folders | {pretrained_path(): None}).items():
         expected = Classifier.from_pretrained(folder).predict_proba(POSTS).max(axis=1)
-        np.testing.assert_allclose(scores[name], expected, atol=1e-5)
+        np.testing.assert_allclose(scores[name], expected, atol=0.03)  # Classifier is int8.
     assert scores["tuned"] != scores["lab/pushed"]
