@@ -1,20 +1,28 @@
-"""Rebuild the bundled table of drug names. Needs the `rebuild` extra."""
+"""Rebuild the drug names, their classes and the context model. Needs the `rebuild` extra."""
 
 from argparse import ArgumentParser
 from pathlib import Path
 
-from bundled.name_table import name_table
-
-from hf_medintake.data import atomic_file
-from hf_medintake.drugs.names import TABLE
+from hf_medintake.training.bundled.names.build import build_tables, save_context, save_tables
+from hf_medintake.training.bundled.names.corpora import read_corpora
+from hf_medintake.training.bundled.names.vocabularies import read_vocabularies
+from hf_medintake.training.bundled.names.written import read_written
 
 
 def main() -> None:
     parser = ArgumentParser(description=__doc__)
+    parser.add_argument("vocabularies", type=Path, help="see docs/drug-names.md")
     parser.add_argument("corpora", type=Path)
-    rows = [("name", "drug", "kind", "source"), *name_table(parser.parse_args().corpora)]
-    with atomic_file(TABLE) as file:
-        file.write("".join("\t".join(row) + "\n" for row in rows).encode())
+    parser.add_argument("labels", type=Path, help="the forum posts' labels")
+    parser.add_argument("--splits", nargs="+", default=["train", "validation"])
+    arguments = parser.parse_args()
+
+    corpora = read_corpora(arguments.corpora, arguments.labels, arguments.splits)
+    tables = build_tables(read_vocabularies(arguments.vocabularies), read_written(), corpora)
+    save_tables(tables)
+    save_context(tables, corpora)
+    for name, drugs in tables.disagreements.items():
+        print(name, *(f"{source}: {drug}" for source, drug in drugs.items()), sep="\t")
 
 
 if __name__ == "__main__":

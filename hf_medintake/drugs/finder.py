@@ -1,149 +1,203 @@
-"""`DrugFinder`: the lexicon proposes mentions, and a model settles those that are in doubt."""
+"""`DrugFinder`: the lexicon proposes mentions, and context settles those that are in doubt."""
 
-import difflib
-from collections.abc import Iterable, Mapping, Sequence
-from functools import cached_property
-from pathlib import Path
+import re
+from collections.abc import Iterable, Iterator
+from functools import cache
+from itertools import groupby, pairwise
+from typing import NamedTuple
 
 import numpy as np
 import pyarrow as pa
+import pyarrow.compute as pc
 
 from ..data import as_text_array
-from ..data.formats.arrays import number_array
-from ..data.formats.files import FilePath
-from ..errors import MedIntakeError
-from ..pretrained import pretrained_path
-from ..runtime import Classifier
-from .lexicon import Lexicon, Mention
-from .names import Entry, Kind, bundled_entries
-from .own_names import is_rxnorm, read_names
-from .words import spelling, words
+from ..data.formats.arrays import number_array, string_array
+from .classes import DrugFilter, main_class
+from .context import are_drugs, bundled_weights
+from .lexicon import Lexicon, Matches, numbers_of
+from .names import Kind, bundled_names, combination, ordinary_words
+from .own_names import Names, own_entries, table_of
+from .words import Words
 
-Names = FilePath | Mapping[str, str | None] | Iterable[str]
+_BYTES_AT_A_TIME = 1 << 18  # Their arrays fit the CPU's cache.
+_MOST_REMEMBERED = 100_000
+_FORUM = re.compile(r"^(?:.*/)?r/|/$")
+_MENTIONS = pa.schema(
+    [
+        *((name, pa.int64()) for name in ("row", "start", "end")),
+        *((name, pa.string()) for name in ("mention", "drug", "drug_class", "brand")),
+        ("wanted", pa.bool_()),
+    ]
+)
 
-# The model was taught that this made-up word may or may not be a drug, so only its context counts.
-STAND_IN = "zyq"
-_CONTEXT = 100  # Characters on each side of a doubtful name
-_SHORTEST_SURE_NAME = 7
+
+class Drug(NamedTuple):
+    drug: str
+    drug_class: str | None = None
+    brand: str | None = None
+
+
+class Mention(NamedTuple):
+    """`text` is `post[start:end]`, and `drug` is its ingredients, or the class that it names."""
+
+    text: str
+    start: int
+    end: int
+    drug: str
+    drug_class: str | None = None
+    brand: str | None = None
 
 
 class DrugFinder:
-    """`names` adds to the bundled names, and `drugs` keeps only these drugs' mentions."""
+    """`names` adds to the bundled names, and `drugs` keeps only these drugs and classes."""
 
-    def __init__(
-        self,
-        *,
-        names: Names | None = None,
-        drugs: Iterable[str] | None = None,
-        threads: int | None = None,
-    ) -> None:
-        self._threads = threads
-        self.own_entries = {} if names is None else self._own_entries(names)
-        self.lexicon = Lexicon(bundled_entries() | self.own_entries)
-        wanted = [drugs] if isinstance(drugs, str) else drugs
-        self.wanted = None if wanted is None else self._drugs_with(wanted)
+    def __init__(self, *, names: Names | None = None, drugs: Iterable[str] | None = None) -> None:
+        self.own_entries = [] if names is None else own_entries(names)
+        if self.own_entries:
+            table = pa.concat_tables([table_of(self.own_entries), bundled_names()])
+            self.lexicon = Lexicon(table.combine_chunks(), ordinary_words())
+        else:
+            self.lexicon = _bundled_lexicon()
+        own_names = {entry.name: entry.drug for entry in self.own_entries if entry.drug}
+        self.wanted = None if drugs is None else DrugFilter(drugs, own_names=own_names).drugs
+        self._named: dict[str, Drug | None] = {}
 
     def find(self, texts: Iterable[str | None]) -> list[list[Mention]]:
         """The mentions in each post, in order."""
         posts = as_text_array(texts)
         found: list[list[Mention]] = [[] for _ in range(len(posts))]
-        for row, _, mentions in self.posts_with_drugs(posts):
-            found[row] = [mention for mention in mentions if self.is_wanted(mention)]
+        table = self.mentions(posts)
+        for row, mentions in _by_post(table.filter(table["wanted"])):
+            found[row] = mentions
         return found
 
-    def is_wanted(self, mention: Mention) -> bool:
+    def is_wanted(self, mention: Mention | Drug) -> bool:
         return self.wanted is None or mention.drug in self.wanted
 
     def posts_with_drugs(self, posts: pa.Array) -> list[tuple[int, str, list[Mention]]]:
         """Position, text and every mention, for each post that has a wanted one."""
-        rows = self.lexicon.screen.passing(posts)
-        texts = posts.take(number_array(rows)).to_pylist()
-        matched = [
-            (row, text, mentions)
-            for row, text in zip(rows.tolist(), texts, strict=True)
-            if text and any(map(self.is_wanted, mentions := self.lexicon.match(text)))
+        found = dict(_by_post(self.mentions(posts)))
+        texts = posts.take(number_array(np.array(list(found), np.int64))).to_pylist()
+        return list(zip(found, texts, found.values(), strict=True))
+
+    def mentions(self, posts: pa.Array) -> pa.Table:
+        """A row for every mention in each post that has a wanted one, in order."""
+        parts = [
+            self._mentions(posts.slice(first, last - first), first)
+            for first, last in pairwise(_cuts(posts))
         ]
-        doubts = [
-            _context(text, mentions, index, word)
-            for _, text, mentions in matched
-            for index, mention in enumerate(mentions)
-            if mention.is_doubtful
-            for word in self._readings(mention)
-        ]
-        chances = self._judge.predict_proba(doubts)[:, 1] if doubts else np.empty(0)
-        is_drug = iter(chances.reshape(-1, 2).mean(axis=1) > 0.5)
-        for _, _, mentions in matched:
-            mentions[:] = [m for m in mentions if not m.is_doubtful or next(is_drug)]
-        return [post for post in matched if any(map(self.is_wanted, post[2]))]
+        return pa.Table.from_batches([part for part in parts if part], _MENTIONS).combine_chunks()
 
-    def _readings(self, mention: Mention) -> tuple[str, str]:
-        """The context and the name have a vote each, but the model cannot know a user's slang."""
-        is_own = spelling(mention.text) in self.own_entries
-        return STAND_IN, STAND_IN if is_own else mention.text
+    def _mentions(self, posts: pa.Array, first_row: int) -> pa.RecordBatch | None:
+        words = Words(posts)
+        matches = self.lexicon.match(words)
+        if not len(matches.entry):
+            return None
+        if len(doubts := np.flatnonzero(self.lexicon.are_doubtful(matches))):
+            spans, sure = matches.take(doubts), matches.take(self.lexicon.are_sure(matches))
+            is_kept = np.ones(len(matches.entry), bool)
+            is_kept[doubts] = are_drugs(words, spans, sure, self.lexicon, bundled_weights())
+            matches = matches.take(is_kept)
+        matches = self._longest(matches)
+        if not len(matches.entry):
+            return None
 
-    @cached_property
-    def _judge(self) -> Classifier:
-        return Classifier.from_pretrained(pretrained_path("drug_mention"), threads=self._threads)
+        rows = words.rows(matches.first)
+        written, starts, ends = words.as_written(rows, matches.start, matches.end)
+        drugs, brands = (
+            self.lexicon.table[name].chunk(0).take(number_array(matches.entry)).cast(pa.string())
+            for name in ("drug", "brand")
+        )
+        drugs = _with_vaccines_named(drugs, rows)
+        distinct = drugs.dictionary_encode()
+        names = distinct.dictionary.to_pylist()
+        classes = string_array([main_class(name) for name in names]).take(distinct.indices)
+        is_wanted = np.array([self.is_wanted(Drug(name)) for name in names], np.int8)
+        is_wanted = is_wanted[numbers_of(distinct.indices)]
+        places = map(number_array, (rows + first_row, starts, ends))
+        wanted = number_array(is_wanted).cast(pa.bool_())
+        batch = pa.record_batch(
+            [*places, written, drugs, classes, brands, wanted], schema=_MENTIONS
+        )
+        if is_wanted.all():
+            return batch
+        return batch.take(number_array(np.flatnonzero(np.isin(rows, rows[is_wanted > 0]))))
 
-    def _own_entries(self, names: Names) -> dict[str, Entry]:
-        bundled, vocabulary = bundled_entries(), self._judge.words
+    def _longest(self, matches: Matches) -> Matches:
+        """The longest name at each place, unless it is a phrase that is no drug."""
+        kept, done = [], 0
+        spans = zip(matches.start.tolist(), matches.end.tolist(), strict=True)
+        for index, (start, end) in enumerate(spans):
+            if start >= done:
+                kept.append(index)
+                done = end
+        places = np.array(kept, np.int64)
+        return matches.take(places[self.lexicon.is_drug[matches.entry[places]]])
 
-        def entry(name: str, drug: str | None, kind: Kind) -> Entry:
-            generic = (drug or name).lower()
-            known = bundled.get(spelling(generic))  # So that one drug is not counted as two.
-            return Entry(known.drug if known else generic, kind)
+    def drug_named(self, label: str | None) -> Drug | None:
+        """The drug that a label names: a review's drug, or a forum such as "r/WegovyWeightLoss"."""
+        if not label:
+            return None
+        if (drug := self._named.get(label, False)) is False:
+            if len(self._named) > _MOST_REMEMBERED:
+                self._named.clear()
+            self._named[label] = drug = self._drug_named(_FORUM.sub("", label.strip()))
+        return drug or None
 
-        if isinstance(names, str | Path) and is_rxnorm(names):
-            # RxNorm has "water", "honey" and "Today", which in a post are next to never drugs.
-            return {
-                name: entry(
-                    name, drug, Kind.DOUBTFUL if len(name) < _SHORTEST_SURE_NAME else Kind.PLAIN
-                )
-                for name, drug in read_names(names).items()
-                if name not in bundled and not vocabulary.issuperset(name.split())
-            }
-        common = vocabulary.difference(bundled)
-        return {
-            name: entry(name, drug, Kind.DOUBTFUL if name in common else Kind.PLAIN)
-            for name, drug in _as_mapping(names).items()
-        }
-
-    def _drugs_with(self, names: Iterable[str]) -> set[str]:
-        """The drugs that these names stand for, and those that contain them: "insulin lispro"."""
-        entries, chosen = self.lexicon.entries, set()
-        parts = {drug: set(words(drug)) for drug in {entry.drug for entry in entries.values()}}
-        for name in filter(spelling, names):
-            entry = entries.get(spelling(name))
-            wanted = set(words(entry.drug if entry else name))
-            if not (found := {drug for drug in parts if wanted <= parts[drug]}):
-                near = difflib.get_close_matches(name.lower(), parts, n=1, cutoff=0.8)
-                hint = f"; did you mean {near[0]!r}?" if near else "; add it to your own names."
-                raise MedIntakeError(f"{name!r} is not a known drug{hint}")
-            chosen |= found
-        if not chosen:
-            raise MedIntakeError("The list of drugs to keep is empty.")
-        return chosen
-
-
-def _as_mapping(names: Names) -> dict[str, str | None]:
-    if isinstance(names, str | Path):
-        return read_names(names)
-    if hasattr(names, "columns"):
-        raise MedIntakeError("names is a path, a list, or a dict of name and generic; not a table.")
-    given = names if isinstance(names, Mapping) else dict.fromkeys(names)
-    for name in given:
-        if not isinstance(name, str) or not any(map(str.isalpha, spelling(name))):
-            raise MedIntakeError(f"A drug's name is text with a letter in it, unlike {name!r}.")
-    return {spelling(name): drug if isinstance(drug, str) else None for name, drug in given.items()}
+    def _drug_named(self, label: str) -> Drug | None:
+        words = Words(as_text_array([f"#{label}"]))  # A forum's name runs on as a hashtag does.
+        matches = self.lexicon.match(words)
+        is_all = (matches.first == 0) & (matches.last == len(words.keys) - 1)
+        is_near = (matches.distance <= 2) & (matches.end - matches.start > 6)
+        is_likely = self.lexicon.kinds[matches.entry] != list(Kind).index(Kind.UNLIKELY)
+        is_word = (matches.distance == 0) & is_likely & (matches.end - matches.start > 3)
+        is_word &= is_all | self.lexicon.is_written[matches.entry] & (words.text.count(b"/") > 0)
+        matches = self._longest(
+            matches.take(
+                self.lexicon.are_sure(matches) | is_word | is_all & is_near & (matches.distance > 0)
+            )
+        )
+        entries = self.lexicon.table.take(number_array(matches.entry)).to_pylist()
+        if not entries:
+            return None
+        # "Codeine / paracetamol" is a combination; in "Zoloft (sertraline)" the first name tells.
+        drug = entries[0]["drug"]
+        if re.search("[/+]| and ", label):
+            drug = combination("/".join(entry["drug"] for entry in entries))
+        brand = next((e["brand"] for e in entries if e["brand"] and e["drug"] == drug), None)
+        return Drug(drug, main_class(drug), brand)
 
 
-def _context(post: str, mentions: Sequence[Mention], index: int, name: str) -> str:
-    """The text around a mention, less the other mentions, which would answer for it."""
-    doubt = mentions[index]
-    first, last = max(doubt.start - _CONTEXT, 0), doubt.end + _CONTEXT
-    context = post[first:last]
-    for near in reversed(mentions[max(index - _CONTEXT, 0) : index + _CONTEXT]):
-        if near.end > first and near.start < last:
-            word = name if near is doubt else "it"
-            context = context[: max(near.start - first, 0)] + word + context[near.end - first :]
-    return context
+@cache
+def _bundled_lexicon() -> Lexicon:
+    return Lexicon(bundled_names(), ordinary_words())
+
+
+def _with_vaccines_named(drugs: pa.Array, rows: np.ndarray) -> pa.Array:
+    """In a post that names one vaccine, "the vaccine" and "my booster" are that one."""
+    places = pc.indices_nonzero(pc.ends_with(drugs, "vaccine"))
+    if len(places) < 2:
+        return drugs
+    sources, named = np.arange(len(drugs)), drugs.take(places).to_pylist()
+    for _, group in groupby(zip(places.to_pylist(), named, strict=True), lambda v: rows[v[0]]):
+        vaccines = list(group)
+        if len(specific := {name: at for at, name in vaccines if name != "vaccine"}) == 1:
+            sources[[at for at, _ in vaccines]] = specific.popitem()[1]
+    return drugs.take(number_array(sources))
+
+
+def _cuts(posts: pa.Array) -> list[int]:
+    """Where to cut the posts into parts of about `_BYTES_AT_A_TIME`."""
+    if posts.get_total_buffer_size() <= _BYTES_AT_A_TIME:
+        return [0, len(posts)] if len(posts) else []
+    offsets = np.frombuffer(posts.buffers()[1], np.int64)[posts.offset :][: len(posts)]
+    parts = (offsets + 2 * np.arange(len(posts))) // _BYTES_AT_A_TIME
+    return [*np.flatnonzero(np.diff(parts, prepend=-1)).tolist(), len(posts)]
+
+
+def _by_post(table: pa.Table) -> Iterator[tuple[int, list[Mention]]]:
+    fields = ("mention", "start", "end", "drug", "drug_class", "brand")
+    mentions = list(map(Mention, *(table[name].to_pylist() for name in fields)))
+    rows = table["row"].to_pylist()
+    for row, places in groupby(range(len(rows)), rows.__getitem__):
+        yield row, [mentions[place] for place in places]

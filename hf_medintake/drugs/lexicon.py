@@ -1,68 +1,165 @@
-"""Matching drug names in a post."""
+"""Matching drug names in a batch of posts."""
 
-import re
-from collections.abc import Mapping
 from typing import NamedTuple
 
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from ..data.formats.arrays import number_array, string_array
 from .hashtags import TagNames
-from .names import Entry, Kind
-from .screen import Screen
-from .words import fold, word_matches
+from .keys import KeyIndex, eight_bytes, joined
+from .misspellings import LONGEST, SHORTEST, Speller
+from .names import WRITTEN, Kind
+from .words import Words
 
 # What may stand between the words of one name. "No sleep - meds" has no "sleep meds".
-_JOINS = re.compile(r"[®™]?(?:[^\S\r\n]{0,2}#?|['’/+_\-‐‑–])")
+_JOINS = ["", "  ", " #", " / ", " & ", " + ", *" \t#'/+_-&;"]
+_JOIN_KEYS = np.array([int.from_bytes(join.encode(), "little") for join in _JOINS], np.uint64)
 _SHORTEST_WITH_PLURAL = 5
+_S, _NOTHING = string_array(["s", ""], large=True)
 
 
-class Mention(NamedTuple):
-    """`text` is `post[start:end]`, and `drug` is its generic name or its class."""
+class Matches(NamedTuple):
+    """Every name in the posts, those inside longer ones too, by start and then longest first."""
 
-    text: str
-    start: int
-    end: int
-    drug: str
-    is_doubtful: bool = False
+    first: np.ndarray  # Word
+    last: np.ndarray  # Word
+    start: np.ndarray  # In `Words.text`
+    end: np.ndarray
+    entry: np.ndarray  # Row of the table
+    distance: np.ndarray  # From the listed spelling
+
+    def take(self, chosen: np.ndarray) -> "Matches":
+        return Matches(*(column[chosen] for column in self))
 
 
 class Lexicon:
-    def __init__(self, entries: Mapping[str, Entry]) -> None:
-        plurals = {
-            f"{name}s": entry
-            for name, entry in entries.items()
-            if len(name) >= _SHORTEST_WITH_PLURAL and entry.kind != Kind.DOUBTFUL
-            if name[-2:].isalpha() and name[-1] != "s"
-        }
-        self.entries = {**plurals, **entries}
-        self._beginnings = {
-            name[: gap.start()] for name in entries if " " in name for gap in re.finditer(" ", name)
-        }
-        self._tags = TagNames(self.entries)
-        self.screen = Screen(self.entries, self._tags.entries)
+    """`table` has a row for each `Entry`. Of two rows for one name, the first counts."""
 
-    def match(self, post: str) -> list[Mention]:
-        """The longest name at each place, doubtful ones included."""
-        words, spans, done = word_matches(post), [], 0
-        for index, word in enumerate(words):
-            if (start := word.start()) < done:
-                continue
-            name = fold(word[0])
-            is_known = name in self.entries or name in self._beginnings
-            if is_known and (found := self._longest(post, words, index)):
-                done, entry = found
-                spans.append((start, done, entry))
-            elif post[start - 1 : start] == "#":
-                spans += [(start + i, start + j, e) for i, j, e in self._tags.find(word[0])]
-        return [Mention(post[i:j], i, j, e.drug, e.kind == Kind.DOUBTFUL) for i, j, e in spans]
+    def __init__(self, table: pa.Table, ordinary_words: pa.Array) -> None:
+        self.table = table
+        names = table["name"].combine_chunks()
+        self.kinds = numbers_of(pc.index_in(table["kind"], string_array(list(Kind), large=True)))
+        self.is_sure = np.array([kind.is_sure for kind in Kind])[self.kinds]
+        self.is_drug = self.kinds != list(Kind).index(Kind.NO_DRUG)
+        self.is_written = _are(table["source"], f"^{WRITTEN}$")
+        self.uses = numbers_of(table["uses"])
 
-    def _longest(
-        self, post: str, words: list[re.Match[str]], index: int
-    ) -> tuple[int, Entry] | None:
-        name, found = fold(words[index][0]), None
-        while True:
-            end, index = words[index].end(), index + 1
-            if name in self.entries:
-                found = end, self.entries[name]
-            goes_on = name in self._beginnings and index < len(words)
-            if not (goes_on and _JOINS.fullmatch(post, end, words[index].start())):
-                return found
-            name = f"{name} {fold(words[index][0])}"
+        singulars = np.flatnonzero(
+            (self.is_sure | ~self.is_drug)
+            & _are(names, f"^.{{{_SHORTEST_WITH_PLURAL - 2},}}[a-z][a-rt-z]$")
+        )
+        plurals = pc.binary_join_element_wise(names.take(number_array(singulars)), _S, _NOTHING)
+        forms = pa.concat_arrays([names, plurals])
+        entries = np.concatenate([np.arange(len(names)), singulars])
+        words, ordinary = Words(forms), Words(ordinary_words).keys
+        keys, beginnings = _phrase_keys(words)
+        self.keys = keys[: len(names)]
+
+        self._index = KeyIndex(np.concatenate([keys, beginnings, words.keys, ordinary]))
+        numbers = self._index.numbers(keys)
+        self._entries = np.full(len(self._index), -1)
+        self._entries[numbers[::-1]] = entries[::-1]
+        self._entries[self._index.numbers(ordinary)] = -1  # A plural may be a word of its own.
+        self._entries[numbers[: len(names)][::-1]] = entries[: len(names)][::-1]
+        self._goes_on = np.zeros(len(self._index), bool)
+        self._goes_on[self._index.numbers(beginnings)] = True
+        self._is_of_note = self._goes_on | (self._entries >= 0)
+        self._is_of_note[0] = True  # An unknown word
+
+        in_tags = np.flatnonzero(self.is_sure[entries] & _are(forms, "^[a-z ]{5,}$"))
+        self.is_distinctive = self.kinds == list(Kind).index(Kind.DISTINCTIVE)
+        self.tags = TagNames(
+            forms.take(number_array(in_tags)), entries[in_tags], self.is_distinctive
+        )
+        self._speller = Speller(self._misspellable(forms, entries))
+
+    def _misspellable(self, forms: pa.Array, entries: np.ndarray) -> pa.Array:
+        """The words of the names that people use, commonest first."""
+        is_likely = self.kinds <= list(Kind).index(Kind.AMBIGUOUS)
+        is_used = self.is_written & is_likely | self.is_sure & (self.uses > 0)
+        chosen = np.flatnonzero(is_used[entries])
+        chosen = chosen[np.argsort(-self.uses[entries[chosen]], kind="stable")]
+        words = pc.ascii_split_whitespace(forms.take(number_array(chosen))).flatten().unique()
+        return words.filter(pc.match_substring_regex(words, f"^[a-z]{{{SHORTEST},{LONGEST}}}$"))
+
+    def are_sure(self, matches: Matches) -> np.ndarray:
+        return self.is_sure[matches.entry] & (matches.distance == 0)
+
+    def are_doubtful(self, matches: Matches) -> np.ndarray:
+        return ~self.are_sure(matches) & self.is_drug[matches.entry]
+
+    def match(self, words: Words) -> Matches:
+        """Misspelt words get the keys of those that were meant."""
+        numbers = self._index.numbers(words.keys)
+        places = np.flatnonzero(self._is_of_note.take(numbers))
+        unknown = places[numbers[places] == 0]
+        if len(cut := words.cut_off_links(unknown)):
+            numbers[cut] = self._index.numbers(words.keys[cut])
+            unknown = unknown[numbers[unknown] == 0]
+        before = words.bytes[words.starts[unknown] - 1]
+        tags = unknown[before == ord("#")]
+        in_tags = np.array(self.tags.find(words, tags) if len(tags) else [], np.int64).reshape(
+            -1, 4
+        )
+
+        distances = np.zeros(len(numbers), np.int8)
+        misspelt, meant, distance = self._speller.corrections(words, unknown[before != ord("@")])
+        if len(misspelt):
+            words.keys[misspelt], distances[misspelt] = meant, distance
+            numbers[misspelt] = self._index.numbers(meant)
+
+        found = self._phrases(words, places[numbers[places] > 0], numbers, distances)
+        found.append(Matches(in_tags[:, 0], *in_tags.T, np.zeros(len(in_tags), np.int8)))
+        matches = Matches(*map(np.concatenate, zip(*found, strict=True)))
+        if not len(matches.start):
+            return matches
+        matches = matches.take(np.lexsort((-matches.end, matches.start)))
+        return matches.take(~words.are_hidden(matches.start))
+
+    def _phrases(
+        self, words: Words, first: np.ndarray, numbers: np.ndarray, distances: np.ndarray
+    ) -> list[Matches]:
+        """The names that start at these words: those of one word, then of two, and so on."""
+        found = []
+        last, keys, numbers, distance = first, words.keys[first], numbers[first], distances[first]
+        while len(first):
+            ends, entries = words.starts[last] + words.sizes[last], self._entries[numbers]
+            if (is_name := entries >= 0).any():
+                matches = Matches(first, last, words.starts[first], ends, entries, distance)
+                found.append(matches.take(is_name))
+            on = np.flatnonzero(self._goes_on[numbers] & (last + 1 < len(words.keys)))
+            keys = joined(keys[on], words.keys[last[on] + 1])
+            numbers = self._index.numbers(keys)
+            if not len(known := np.flatnonzero(numbers)):
+                break
+            on = on[known]
+            gaps = eight_bytes(words.text, ends[on], words.starts[last[on] + 1] - ends[on])
+            is_joined = (gaps[:, None] == _JOIN_KEYS).any(axis=1)
+            on, known = on[is_joined], known[is_joined]
+            first, last, keys, numbers = first[on], last[on] + 1, keys[known], numbers[known]
+            distance = distance[on] + distances[last]
+        return found
+
+
+def _phrase_keys(names: Words) -> tuple[np.ndarray, np.ndarray]:
+    """The key of each name, and those of the beginnings of longer names."""
+    firsts, sizes = names.first_words[:-1], np.diff(names.first_words)
+    keys, beginnings = names.keys[firsts], [np.empty(0, np.uint64)]
+    longer = np.arange(len(firsts))
+    for size in range(1, sizes.max()):
+        longer = longer[sizes[longer] > size]
+        beginnings.append(keys[longer])
+        keys[longer] = joined(keys[longer], names.keys[firsts[longer] + size])
+    return keys, np.concatenate(beginnings)
+
+
+def _are(texts: pa.Array | pa.ChunkedArray, pattern: str) -> np.ndarray:
+    return numbers_of(pc.match_substring_regex(texts, pattern).cast(pa.int8())) > 0
+
+
+def numbers_of(column: pa.Array | pa.ChunkedArray) -> np.ndarray:
+    """`to_numpy` would import pandas."""
+    array = column.combine_chunks() if isinstance(column, pa.ChunkedArray) else column
+    return np.from_dlpack(array).astype(np.int64)

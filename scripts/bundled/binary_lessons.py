@@ -12,9 +12,8 @@ from sklearn.pipeline import make_pipeline
 
 from hf_medintake.data import read_labelled
 from hf_medintake.data.corpus.seen import fingerprints
-from hf_medintake.drugs.finder import STAND_IN
-from hf_medintake.drugs.lexicon import Lexicon
-from hf_medintake.drugs.names import Kind, bundled_entries
+from hf_medintake.drugs import DrugFinder
+from hf_medintake.drugs.names import Kind, bundled_names
 from hf_medintake.training.splits import Split, fingerprints_of
 from hf_medintake.training.student import Lesson, certain
 from hf_medintake.training.teacher import tidy
@@ -23,6 +22,7 @@ from .corpora import texts
 from .drugs import WORD, Drugs
 from .lessons import ordinary_posts
 
+STAND_IN = "zyq"  # May or may not be a drug, so that only its context counts
 REACTION_POSTS = 16_000
 _RENAMED_SHARE = 0.35
 _REMEDIES = {"acetaminophen", "aspirin", "calcium carbonate", "ibuprofen", "naproxen", "painkiller"}
@@ -76,10 +76,10 @@ def with_complaints(corpora: Path, taught: list[Lesson]) -> list[Lesson]:
 
     The corpus has few such posts, so the teacher calls many of them reactions.
     """
-    lexicon, no_reaction = Lexicon(bundled_entries()), certain("", 0, 2).probabilities
+    finder, no_reaction = DrugFinder(), certain("", 0, 2).probabilities
 
     def is_complaint(text: str) -> bool:
-        named = {mention.drug for mention in lexicon.match(text)}
+        named = {mention.drug for mention in finder.find([text])[0]}
         return bool(named) and named <= _REMEDIES and not _BLAME.search(text)
 
     posts = new_to(labelled_posts(corpora, "adr"), _intake_posts(corpora))
@@ -91,18 +91,19 @@ def with_complaints(corpora: Path, taught: list[Lesson]) -> list[Lesson]:
 
 def mention_lessons(corpora: Path, drugs: Drugs) -> tuple[list[str], list[Lesson]]:
     """Posts for the teacher, and lessons labelled by rule: the corpus has few ordinary posts."""
-    chance, lexicon = random.Random(0), Lexicon(bundled_entries())
+    chance, finder = random.Random(0), DrugFinder()
     labelled = labelled_posts(corpora, "drug_mention")
     timelines, searches = (
-        [text for text in new_to(labelled, posts) if not lexicon.match(text)]
+        [text for text in new_to(labelled, posts) if not finder.find([text])[0]]
         for posts in ordinary_posts(corpora, drugs)
     )
     pool = [*_intake_posts(corpora), *texts(corpora, "adr/train")]
     pool += chance.sample(texts(corpora, "unlabelled"), 30_000)
-    matches = [(text, lexicon.match(text)) for text in new_to(labelled, pool)]
-    named = [(text, found) for text, found in matches if any(not m.is_doubtful for m in found)]
+    matches = [(text, finder.find([text])[0]) for text in new_to(labelled, pool)]
+    named = [(text, found) for text, found in matches if found]
     # A short brand name where no drug could stand is somebody's name, or a slip.
-    short = [n for n, e in bundled_entries().items() if e.kind == Kind.DOUBTFUL and len(n) < 7]
+    short = [e["name"] for e in bundled_names().to_pylist() if e["kind"] == Kind.UNLIKELY]
+    short = [name for name in short if len(name) < 7]
     short = [name for name in short if name not in drugs.possible_names or len(name) < 6]
 
     def misplace(text: str, name: str) -> str:
@@ -116,7 +117,7 @@ def mention_lessons(corpora: Path, drugs: Drugs) -> tuple[list[str], list[Lesson
     alone = chance.sample([(text, found[0]) for text, found in named if len(found) == 1], 2_000)
     positives = [text[: m.start] + STAND_IN + text[m.end :] for text, m in alone]
     by_rule = [certain(text, 0, 2) for text in negatives] + [certain(t, 1, 2) for t in positives]
-    others = [text for text, found in matches if all(mention.is_doubtful for mention in found)]
+    others = [text for text, found in matches if not found]
     return [text for text, _ in chance.sample(named, 10_000)] + others[:6_000], by_rule
 
 

@@ -2,12 +2,12 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from hf_medintake import DrugFinder, MedIntakeError
+from hf_medintake import DrugFinder
 from hf_medintake.data import as_text_array
 from hf_medintake.drugs import listed_names
-from hf_medintake.drugs.lexicon import Lexicon
 from hf_medintake.drugs.mining import mine_terms
-from hf_medintake.drugs.names import Entry, bundled_entries
+from hf_medintake.drugs.names import Kind, bundled_names
+from hf_medintake.drugs.words import spelling
 
 
 @pytest.fixture(scope="module")
@@ -38,6 +38,18 @@ def found(finder, post):
         ("aspirin81mg daily", "aspirin", "aspirin"),
         ("out of Xanaxhttps://example.org/a", "Xanax", "alprazolam"),
         ("forgot to take my vitamins this morning", "vitamins", "vitamin"),
+        ("I took my diuretic this morning", "diuretic", "diuretic"),
+        ("I took Vioxx for two years", "Vioxx", "rofecoxib"),
+        ("took my paroxitine late", "paroxitine", "paroxetine"),
+        ("started benozyl peroxide", "benozyl peroxide", "benzoyl peroxide"),
+        ("week six on sema and I feel fine", "sema", "semaglutide"),
+        ("my GLP-1 has killed my appetite", "GLP-1", "glp-1 agonist"),
+        ("moved up to 5 of tirz", "tirz", "tirzepatide"),
+        ("took two 𝐚𝐝𝐯𝐢𝐥", "𝐚𝐝𝐯𝐢𝐥", "ibuprofen"),
+        ("took two ａｄｖｉｌ!", "ａｄｖｉｌ", "ibuprofen"),
+        ("❤️ took ad\u200bvil", "ad\u200bvil", "ibuprofen"),
+        ("café, then ﬂuoxetine™", "ﬂuoxetine", "fluoxetine"),
+        ("took Allegra for my allergies", "Allegra", "fexofenadine"),
     ],
 )
 def test_a_mention_has_its_place_and_generic_name(finder, post, text, drug):
@@ -51,6 +63,9 @@ def test_a_mention_has_its_place_and_generic_name(finder, post, text, drug):
         "we need a plan B for the picnic",
         "a new lithium battery for the car",
         "Addy starts school tomorrow",
+        "I have insulin resistance and an iron deficiency",
+        "he has the ability to be accurate",
+        "www.advil.com t.co/xanax @my_advil",
         "#ambientmusic #badvillain",
         "@advil https://example.org/xanax u/tylenol",
         "a birth. Control it",
@@ -68,78 +83,112 @@ def test_a_real_drug_does_not_vouch_for_a_doubtful_one(finder):
     assert found(finder, "Addy starts school tomorrow so I took advil") == [("advil", "ibuprofen")]
 
 
-def test_drugs_keeps_brands_and_combinations():
-    finder = DrugFinder(drugs=["Paracetamol"])
-    assert [text for text, _ in found(finder, "advil, tylenol, percocet")] == [
-        "tylenol",
-        "percocet",
+def test_a_rejected_long_name_does_not_hide_those_inside_it(finder):
+    post = "The robot wants Lisinopril and Hydrochlorothiazide!"
+    assert [drug for _, drug in found(finder, post)] == ["lisinopril", "hydrochlorothiazide"]
+
+
+def test_a_mention_has_its_class_and_brand(finder):
+    (mentions,) = finder.find(["took Zolloft, sertraline, percs and other SSRIs"])
+    assert [mention[3:] for mention in mentions] == [
+        ("sertraline", "SSRI", "Zoloft"),
+        ("sertraline", "SSRI", None),
+        ("acetaminophen/oxycodone", "opioid", "Percocet"),
+        ("ssri", "SSRI", None),
     ]
-    with pytest.raises(MedIntakeError, match="did you mean 'ibuprofen'"):
-        DrugFinder(drugs=["ibuprofenium"])
 
 
-def test_drugs_keeps_the_kinds_of_a_drug():
-    assert len(found(DrugFinder(drugs=["insulin", ""]), "Lantus, Humalog and advil")) == 2
+def test_a_bare_vaccine_is_the_one_that_its_post_names(finder):
+    posts = ["got my flu shot, and the vaccine hurt", "got the vaccine today, sore arm"]
+    assert [[mention.drug for mention in mentions] for mentions in finder.find(posts)] == [
+        ["influenza vaccine", "influenza vaccine"],
+        ["vaccine"],
+    ]
 
 
-def test_a_drug_has_one_name():
-    entries = bundled_entries()
-    for drug in {entry.drug for entry in entries.values()}:
-        parts = drug.split("/")
-        assert parts == sorted(entries[part].drug if part in entries else part for part in parts)
+def test_a_post_with_a_wanted_drug_keeps_its_other_mentions():
+    finder = DrugFinder(drugs=["ssri"])
+    posts = as_text_array(["took advil", None, "took advil and zoloft"])
+    table = finder.mentions(posts).select(["row", "mention", "wanted"])
+    assert table.to_pydict() == {
+        "row": [2, 2],
+        "mention": ["advil", "zoloft"],
+        "wanted": [False, True],
+    }
+    ((row, text, mentions),) = finder.posts_with_drugs(posts)
+    assert (row, text, len(mentions)) == (2, "took advil and zoloft", 2)
+    assert [len(mentions) for mentions in finder.find(posts)] == [0, 0, 1]
 
 
 @pytest.mark.parametrize(
-    "names",
+    ("label", "drug"),
     [
-        "levothyroxine Synthroid thyroxine",
-        "cephalexin Keflex cefalexin",
-        "isotretinoin Accutane Roaccutane",
-        "albuterol Ventolin salbutamol",
-        "enoxaparin Lovenox Clexane",
-        "sertraline Zoloft Lustral",
-        "semaglutide Ozempic Wegovy",
-        "atorvastatin Lipitor",
-        "estradiol",
+        ("r/Ozempic", ("semaglutide", "GLP-1 agonist", "Ozempic")),
+        ("WegovyWeightLoss", ("semaglutide", "GLP-1 agonist", "Wegovy")),
+        ("FinasterideSyndrome", ("finasteride", "5-alpha reductase inhibitor", None)),
+        ("https://www.reddit.com/r/lexapro/", ("escitalopram", "SSRI", "Lexapro")),
+        ("Lithium", ("lithium", "mood stabilizer", None)),
+        ("Codeine / paracetamol", ("acetaminophen/codeine", "opioid", None)),
+        ("sertraline (Zoloft) 50 mg", ("sertraline", "SSRI", "Zoloft")),
+        ("Sertralene", ("sertraline", "SSRI", None)),
+        *((label, None) for label in ("diabetes", "ADHD", "Prolactinoma", "BPD", "", "?", None)),
     ],
 )
-def test_common_drugs_are_found_under_one_name(finder, names):
-    mentions = [found(finder, f"I took my {name} this morning") for name in names.split()]
-    assert mentions == [[(name, names.split()[0])] for name in names.split()]
+def test_a_label_names_its_drug(finder, label, drug):
+    assert finder.drug_named(label) == drug
 
 
-def test_own_names_join_the_bundled_ones():
-    finder = DrugFinder(names={"Zorblax XR": "Paracetamol", "нурофен": "ibuprofen", "white": None})
-    assert found(finder, "Zorblax-XR, Нурофен") == [
-        ("Zorblax-XR", "acetaminophen"),
-        ("Нурофен", "ibuprofen"),
-    ]
-    assert found(finder, "we painted the kitchen white") == []
+@pytest.mark.parametrize(
+    ("drug", "names"),
+    [
+        ("levothyroxine", "levothyroxine, Synthroid"),
+        ("cephalexin", "cephalexin, Keflex, cefalexin"),
+        ("albuterol", "albuterol, Ventolin, salbutamol, albuterol sulfate"),
+        ("ethinyl estradiol/norethindrone", "Loestrin, Microgestin"),
+        ("norethindrone", "norethisterone, norethindrone"),
+        ("shingles vaccine", "Zostavax, shingles vaccine"),
+        ("erenumab", "Aimovig, erenumab, erenumab-aooe"),
+        ("covid-19 vaccine", "Comirnaty, covid vaccine, pfizer shot, moderna booster, J&amp;J jab"),
+        ("methylprednisolone", "Solumedrol, methylprednisolone"),
+        ("amoxicillin/clavulanate", "Augmentin, amoxicillin/clavulanate"),
+        ("ethinyl estradiol", "ethinyl estradiol, ethinylestradiol"),
+    ],
+)
+def test_a_drugs_names_give_one_drug(finder, drug, names):
+    for name in names.split(", "):
+        assert found(finder, f"I took my {name} this morning") == [(name, drug)]
+
+
+def test_a_drug_has_one_name():
+    table = bundled_names().to_pydict()
+    drugs = dict(zip(table["name"], table["drug"], strict=True))
+    for drug in set(filter(None, table["drug"])):
+        parts = drug.split("/")
+        assert parts == sorted(drugs.get(spelling(part), part) for part in parts)
+
+
+def test_every_sure_name_is_found(finder):
+    rows = [row for row in bundled_names().to_pylist() if Kind(row["kind"]).is_sure]
+    table = finder.mentions(as_text_array([row["name"] for row in rows]))
+    assert table["mention"].to_pylist() == [row["name"] for row in rows]
+    assert table["drug"].to_pylist() == [row["drug"] for row in rows]
 
 
 PIECES = st.sampled_from(
     [
-        *("advil", "Tylenol", "PM", "birth", "control", "b", "12", "x", "s", "é", "folic", "acid"),
+        *("advil", "Tylenol", "PM", "birth", "control", "b", "12", "took", "é", "iron", "𝐚𝐝𝐯𝐢𝐥"),
         *(" ", " ", "#", "-", "😀", "@", "&amp;", "https://", "pic.twitter.com/", "ibuprofène"),
+        *("\u200b", "\n", "vaccine", "flu ", "\x00", "ﬃ", "½", "漢"),
     ]
 )
 
 
-@pytest.fixture(scope="module")
-def lexicons(finder):
-    return finder.lexicon, Lexicon({"ibuprofène": Entry("a"), "x 12 s": Entry("b")})
-
-
-@given(st.lists(st.none() | st.lists(PIECES, max_size=8).map("".join), max_size=6))
-def test_the_screen_loses_no_post(lexicons, posts):
-    for lexicon in lexicons:
-        passing = lexicon.screen.passing(as_text_array(["advil", *posts])[1:])
-        assert {i for i, post in enumerate(posts) if post and lexicon.match(post)} <= set(passing)
-
-
-def test_every_name_passes_the_screen(finder):
-    names = list(bundled_entries())
-    assert len(finder.lexicon.screen.passing(as_text_array(names))) == len(names)
+@given(st.lists(st.none() | st.lists(PIECES, max_size=8).map("".join), max_size=5))
+def test_a_posts_mentions_do_not_depend_on_its_neighbours(finder, posts):
+    together = finder.find(as_text_array(["advil", *posts])[1:])
+    assert together == [finder.find([post])[0] for post in posts]
+    for post, mentions in zip(posts, together, strict=True):
+        assert all(post[mention.start : mention.end] == mention.text for mention in mentions)
 
 
 def test_mining_finds_what_the_list_lacks():

@@ -17,13 +17,41 @@ def rxnorm_line(kind, text, source="RXNORM", suppressed="N"):
             "Name,Generic\nZorblax,Zorbine\nquuxol,\n",
             {"zorblax": "zorbine", "quuxol": None},
         ),
-        ("a.csv", "My list\n\nname,drug\nQuuxo\u0308l,a\n", {"quuxöl": "a"}),
+        ("a.csv", "My list\n\nname,drug\nQuuxo\u0308l,a\n", {"quuxol": "a"}),
+        ("a.csv", "name,generic\nZorblax,NA\n", {"zorblax": None}),
+        ("a.csv", "Brand,Active ingredient\nZorblax,Zorbine\n", {"zorblax": "zorbine"}),
         ("a.csv", "drug\nZorblax\n", {"zorblax": None}),
     ],
 )
 def test_lists_and_tables(tmp_path, name, content, names):
     (tmp_path / name).write_text(content, encoding="utf-8-sig")
     assert read_names(tmp_path / name) == names
+
+
+def test_columns_that_are_not_used_are_named(tmp_path):
+    (tmp_path / "a.csv").write_text("name,molecule\nZorblax,zorbine\n")
+    with pytest.warns(UserWarning, match="'molecule'"):
+        assert read_names(tmp_path / "a.csv") == {"zorblax": None}
+
+
+def test_own_names_join_the_bundled_ones_and_win():
+    names = {
+        "Zorblax XR": "Codeine phosphate + Paracetamol",
+        "нурофен": "ibuprofen",
+        "white": None,
+        "ozempic": "Ozempic",
+        "advil": None,
+    }
+    posts = ["Zorblax-XR, Нурофен, Ozempic, advil", "we painted the kitchen white"]
+    assert [[m[3:] for m in mentions] for mentions in DrugFinder(names=names).find(posts)] == [
+        [
+            ("acetaminophen/codeine", "opioid", "Zorblax XR"),
+            ("ibuprofen", "NSAID", None),
+            ("ozempic", "GLP-1 agonist", "Ozempic"),
+            ("ibuprofen", "NSAID", "Advil"),
+        ],
+        [],
+    ]
 
 
 def test_rxnorm_gives_brands_their_ingredients_and_no_ordinary_words(tmp_path):

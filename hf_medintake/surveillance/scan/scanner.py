@@ -14,7 +14,8 @@ from ...data.formats.arrays import number_array, string_array
 from ...data.formats.merge import concatenate
 from ...data.sources.in_memory import batches_of, options_of
 from ...drugs import Mention
-from ...drugs.finder import DrugFinder, Names
+from ...drugs import DrugFinder
+from ...drugs.own_names import Names
 from ...errors import MedIntakeError, listing
 from ...pretrained import TASKS, pretrained_path
 from ...runtime import Classifier
@@ -36,7 +37,7 @@ class Scanner:
         model: str | Path | None = None,
         threads: int | None = None,
     ) -> None:
-        self.finder = DrugFinder(names=names, drugs=drugs, threads=threads)
+        self.finder = DrugFinder(names=names, drugs=drugs)
         self._folder = locate(model)
         is_bundled = self._folder.samefile(pretrained_path())
         self.model = None if is_bundled else Path(str(model)).resolve().name

@@ -1,0 +1,1 @@
+"""How the tables in `hf_medintake.drugs` and its context model are made."""
