@@ -31,8 +31,8 @@ class Cosines:
         counts = [len(rows) for rows in found]
         squares = [self._squared_weight(count) for count in counts]
         products = np.bincount(np.concatenate(found), np.repeat(squares, counts), self._size)
-        products = products / self._norms
-        return products / math.sqrt(sum(squares)), products / self._norms
+        projections = products / self._norms
+        return projections / math.sqrt(sum(squares)), projections / self._norms
 
     def _squared_weight(self, rows_with_feature: int) -> float:
         return (1 + math.log((1 + self._size) / (1 + rows_with_feature))) ** 2

@@ -3,11 +3,10 @@
 from collections.abc import Iterator
 from pathlib import Path
 
-from ..data import ReadOptions
+from ..data import ReadOptions, read_tables
 from ..data.formats.cells import as_strings
 from ..data.formats.files import FilePath, lines_of
-from ..data.sources.names import key
-from ..data.sources.reader import read_file
+from ..data.formats.grid import key
 from ..errors import MedIntakeError, listing
 from .table import Term, TermTable
 
@@ -42,8 +41,7 @@ def read_terms(path: FilePath) -> TermTable:
 
 
 def _table(path: FilePath) -> Iterator[_Row]:
-    for batch in read_file(path, ReadOptions(text_column="phrase")):
-        table = batch.table
+    for table in read_tables(path, ReadOptions(text_column="phrase")):
         written = {key(name): name for name in table.column_names}
         names = [
             next((written[k] for k in keys if k in written), None) for keys in _COLUMNS.values()

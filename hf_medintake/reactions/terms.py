@@ -1,10 +1,10 @@
 """`ReactionTerms`: a standard term for each phrase."""
 
 import hashlib
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from functools import cached_property, lru_cache
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, TypeGuard
 
 from ..errors import MedIntakeError
 from .bundled import BundledMatcher, bundled_matcher
@@ -62,12 +62,12 @@ class ReactionTerms:
         return self._own_matcher or bundled_matcher()
 
     @cached_property
-    def _term_of(self) -> Any:
+    def _term_of(self) -> Callable[[str], str | None]:
         matcher = self._matcher
         return lru_cache(_CACHED_PHRASES)(lambda phrase: matcher.term_of(words_of(phrase)))
 
 
-def _is_phrase(value: object) -> bool:
+def _is_phrase(value: object) -> TypeGuard[str]:
     if isinstance(value, str):
         return len(value) <= MAX_PHRASE_CHARACTERS
     # pandas marks a missing value with NaN or NA.
