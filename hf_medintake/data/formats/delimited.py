@@ -25,7 +25,7 @@ _DELIMITERS = "\t,;|"
 # The delimiter of a file with one column, whose posts may hold any of the above.
 _NO_DELIMITER = "\x1f"
 _IN_QUOTES = '(?:[^"]++|"")*+'
-_LONGEST_HEADER = 100_000
+_LONGEST_HEADER = 100_000  # Below the `csv` module's limit
 
 
 def looks_delimited(block: str, request: Request) -> bool:
@@ -87,7 +87,7 @@ def _read_header(block: str, request: Request) -> tuple["_Parser", int]:
     likeliest = "\t" if "\t" in lines[top] else max(_DELIMITERS, key=lines[top].count)
     found = _find_header(lines, request)
     index, delimiter = found or (top, likeliest)
-    cut = (line[: _LONGEST_HEADER // HEADER_SEARCH_ROWS] for line in lines[index + 1 :])
+    cut = (line[:1_000] for line in lines[index + 1 :])  # A name may have a line break in it.
     reader = csv.reader(
         [lines[index][:_LONGEST_HEADER], *cut], delimiter=delimiter, skipinitialspace=True
     )

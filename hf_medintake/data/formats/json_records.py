@@ -39,13 +39,16 @@ def read_json(chunks: Iterable[str], request: Request) -> Iterator[list[Record]]
                     records.append(record)
                     start = end
                     continue
-            if chunk is not None and text.find("\n", end) < 0:
-                break  # A fault on the last line may only mean that the rest has yet to be read.
+            following = _next_record(text, start) if request.options.skip_broken else end
+            # A fault on the last line may only mean that the rest has yet to be read.
+            if chunk is not None and text.find("\n", max(end, following - 1)) < 0:
+                break
             if text[start] != "{":
                 cause = 'expected a JSON object such as {"text": "..."}'
             line, counted = line + count_lines(text[counted:start]), start
             request.broken(line, cause)
-            start = _next_record(text, start)
+            start = min(following, len(text))
+        start = len(text[:start].rstrip(" \t"))  # The next record keeps its indentation.
         text, line = text[start:], line + count_lines(text[counted:start])
         if len(text) > MAX_LINE_CHARACTERS:
             raise MedIntakeError(
@@ -60,7 +63,5 @@ def read_json(chunks: Iterable[str], request: Request) -> Iterator[list[Record]]
 def _next_record(text: str, broken: int) -> int:
     """The next line that opens an object at the same indentation: deeper ones are its parts."""
     before = text[text.rfind("\n", 0, broken) + 1 : broken]
-    following = re.compile(rf"\n{before if before.isspace() else ''}(?=\{{)").search(text, broken)
-    if following:
-        return following.end()
-    return text.rfind("\n", broken) + 1 or len(text)
+    found = text.find(f"\n{before if before.isspace() else ''}{{", broken)
+    return found + 1 if found >= 0 else len(text) + 1

@@ -24,8 +24,8 @@ from ..formats.records import Records
 
 Rows = pa.Table | Records
 
-# What R, pandas, PRAW and Reddit leave where there is no id, user or time
-_NO_VALUE = r"^(|\[deleted\]|NA|N/A|NaN|nan|NaT|None|null|NULL|<NA>)$"
+# What R, pandas, PRAW and Reddit leave where there is no id, user or time; and an object as text
+_NO_VALUE = r"""^(|\[deleted\]|NA|N/A|NaN|nan|NaT|None|null|NULL|<NA>)$|^\{["']"""
 
 
 class Fields:

@@ -14,6 +14,8 @@ _RETWEETED = re.compile(
 _FACE_OR_SPOILER = r"[.!_<]|&lt;"  # >.< and >!hidden!<
 _QUOTED_LINE = re.compile(rf"(?m)^ *+(?:>|&gt;)(?!{_FACE_OR_SPOILER})[^\n]*")
 _LINE_END = re.compile(r"\r\n?|\n")
+# No quote crosses an empty line, and the parser's time can grow as the square of a run's length.
+_RUN_OF_LINES = re.compile(r"(?:[^\r\n]++(?:\r\n?|\n)?){1,50}")
 
 
 def in_tweet(text: str) -> list[Span]:
@@ -27,13 +29,16 @@ def in_lines(text: str) -> list[Span]:
 
 def in_markdown(text: str) -> list[Span]:
     """CommonMark's block quotes, which run on to the end of a paragraph."""
-    source = text.replace("&gt;", ">")  # As Reddit's API and dumps have it. No line moves.
-    if not re.search(r"(?m)^[\s\d.*+-]{0,12}>|\r>", source):
-        return []
-    tokens = _markdown().parse(re.sub(rf">(?={_FACE_OR_SPOILER})", "_", source))
-    starts = [0, *(match.end() for match in _LINE_END.finditer(text)), len(text)]
-    lines = [token.map for token in tokens if token.type == "blockquote_open"]
-    return merged([(starts[first], starts[last]) for first, last in lines])
+    spans = []
+    for run in _RUN_OF_LINES.finditer(text):
+        source = run[0].replace("&gt;", ">")  # As Reddit's API and dumps have it. No line moves.
+        if ">" in source:
+            tokens = _markdown().parse(re.sub(rf">(?={_FACE_OR_SPOILER})", "_", source))
+            ends = _LINE_END.finditer(text, run.start(), run.end())
+            starts = [run.start(), *(end.end() for end in ends), run.end()]
+            lines = [token.map for token in tokens if token.type == "blockquote_open"]
+            spans += [(starts[first], starts[last]) for first, last in lines]
+    return spans
 
 
 @cache

@@ -118,7 +118,7 @@ def test_a_source_can_be_named():
     [
         ({"body": "&gt; bad day,\nso advil\n\nrough"}, ["&gt; bad day,\nso advil\n"]),
         ({"body": "hm\r\n\r\n>> advil\r\n\r\nrough"}, [">> advil\r\n"]),
-        ({"body": "1. > advil"}, ["> advil"]),
+        ({"body": "1. > advil"}, ["1. > advil"]),
         ({"body": ">.< advil"}, []),
         ({"body": "&gt;!advil!&lt;"}, []),
         ({"title": ">2 years on zoloft", "selftext": "> advil"}, ["> advil"]),

@@ -1,20 +1,21 @@
 """Twitter's API v2: its pages and stream, as twarc2 saves them, and `twarc2 flatten`."""
 
 from .. import quotations
+from ..fields import Fields
 from ..identity import tweet_identity
 from ..source import Source
 
-_OBJECTS = (
-    "edit_history_tweet_ids",
-    "referenced_tweets",
-    "note_tweet",
-    "public_metrics",
-    "__twarc",
-)
+# twarc-csv has none of these, but columns such as `public_metrics.like_count`.
+_OBJECTS = {"referenced_tweets", "note_tweet", "public_metrics", "__twarc"}
+
+
+def _recognises(fields: Fields) -> bool:
+    return not _OBJECTS.isdisjoint(fields.names) or fields.is_nested("edit_history_tweet_ids")
+
 
 TWITTER_V2 = Source(
     name="twitter-v2",
-    recognises=lambda fields: any(map(fields.is_nested, _OBJECTS)),
+    recognises=_recognises,
     envelopes=("data",),
     text=("note_tweet.text", "text"),
     id=("id",),
