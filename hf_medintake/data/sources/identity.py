@@ -10,6 +10,7 @@ import pyarrow as pa
 
 from .fields import join, only, without
 
+POST_KEY = r"^p[0-9a-f]{20}(-\d+)?$"
 _TIME_OF_DAY = re.compile(r"(?<![\d:+-])(?!0?0:00(?!:(?!00)))\d\d?:\d\d")
 
 

@@ -5,8 +5,8 @@ import pyarrow.compute as pc
 
 from ...formats.grid import key
 from .. import quotations
-from ..fields import Fields
-from ..identity import tweet_identity
+from ..fields import Fields, without
+from ..identity import POST_KEY, tweet_identity
 from ..source import NUMBER, TRUE, Readings, Source
 from .twitter_v1 import TWITTER_V1
 from .twitter_v2 import TWITTER_V2
@@ -16,6 +16,8 @@ _OTHER_TEXT = ("tweet", "tweet_text", "post", "post_text", "content", "raw_conte
 
 
 def _read_text(texts: Readings, fields: Fields) -> Readings:
+    if "post" in texts:  # In a scan, and in what is made of one, it is the post's key.
+        texts = texts | {"post": without(texts["post"], POST_KEY)}
     tweets = {name: text for name, text in texts.items() if key(name) in map(key, _TWEET_TEXT)}
     others = {name: text for name, text in texts.items() if name not in tweets}
     return TWITTER_V1.read_text(tweets, fields) | others
