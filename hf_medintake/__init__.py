@@ -24,6 +24,8 @@ if TYPE_CHECKING:
     from .surveillance.evaluation import evaluate
     from .surveillance.scan.scanner import Scanner, scan
     from .surveillance.scan.spark import scan_spark
+    from .surveillance.study.cohort import cohort
+    from .surveillance.study.sheet import sample
     from .surveillance.study.summary import summarize
 
 __all__ = [
@@ -36,10 +38,12 @@ __all__ = [
     "MedIntakeTokenizer",
     "ReactionTerms",
     "Scanner",
+    "cohort",
     "evaluate",
     "load_smm4h",
     "metric_path",
     "pretrained_path",
+    "sample",
     "sample_path",
     "scan",
     "scan_spark",
@@ -53,9 +57,11 @@ _MODULES = {
     "ReactionTerms": ".reactions",
     "Scanner": ".surveillance.scan.scanner",
     "evaluate": ".surveillance.evaluation",
+    "cohort": ".surveillance.study.cohort",
     "load_smm4h": ".data.corpus.smm4h",
     "metric_path": ".metric",
     "pretrained_path": ".pretrained",
+    "sample": ".surveillance.study.sheet",
     "sample_path": ".surveillance",
     "scan": ".surveillance.scan.scanner",
     "scan_spark": ".surveillance.scan.spark",

@@ -5,17 +5,13 @@ from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
-import pyarrow as pa
 from bundled.binary_lessons import Renamed, mention_lessons, reaction_posts, with_complaints
 from bundled.drugs import Drugs
 from transformers import set_seed
 
-from hf_medintake import Classifier
 from hf_medintake.cli.terminal import quieten_transformers
 from hf_medintake.data import atomic_folder, read_labelled
 from hf_medintake.data.corpus.seen import save_seen
-from hf_medintake.metric.scores import confusion_matrix
-from hf_medintake.surveillance.study.rates import ErrorRates
 from hf_medintake.training.labelling import Labeller
 from hf_medintake.training.recipe import Recipe
 from hf_medintake.training.splits import (
@@ -98,16 +94,6 @@ def rebuild(task: str, corpora: Path, work: Path) -> None:
         }
         model.save_pretrained(partial, state_dict=halves)
         save_seen(partial, np.union1d(start.seen, fingerprints_of(split.train)))
-        if task == "adr":
-            errors_on_intake(partial, split.validation).write(partial)
-
-
-def errors_on_intake(model: Path, rows: pa.Table) -> ErrorRates:
-    """A report counts reactions in posts labelled intake, and false alarms are commonest there."""
-    labels = Classifier.from_pretrained().predict(rows["text"])
-    rows = rows.filter([label == "intake" for label in labels])
-    predictions = Classifier.from_pretrained(model).predict_proba(rows["text"]).argmax(axis=1)
-    return ErrorRates(LABELS["adr"], confusion_matrix(predictions, rows["label"], LABELS["adr"]))
 
 
 def main() -> None:

@@ -8,10 +8,26 @@ from argparse import SUPPRESS, Action, ArgumentParser
 from collections.abc import Sequence
 from typing import NoReturn
 
-from . import compare, distill, evaluate, export, predict, prepare, push, report, scan, train
+from . import (
+    cohort,
+    compare,
+    distill,
+    evaluate,
+    export,
+    predict,
+    prepare,
+    push,
+    report,
+    sample,
+    scan,
+    train,
+)
 from .terminal import note, printable
 
-_COMMANDS = (predict, scan, report, evaluate, train, distill, compare, prepare, export, push)
+_COMMANDS = (
+    *(predict, scan, report, sample, cohort),
+    *(evaluate, train, distill, compare, prepare, export, push),
+)
 _TRACEBACK = "show where an error arose"
 
 

@@ -1,85 +1,84 @@
 """Summarise a scan as one self-contained page, and as tables."""
 
 from argparse import ArgumentParser, Namespace
+from dataclasses import fields
 
-from ..data import LABELS, TABLE_FORMATS, ReadOptions, read_labelled
+from ..data import TABLE_FORMATS
 from ..errors import MedIntakeError
-from . import options
+from ..surveillance.study.settings import SIGNALS_AMONG, Settings
+from . import scan_options
 from .terminal import note
 
 
 def add_arguments(parser: ArgumentParser) -> None:
-    parser.add_argument("scan", nargs="+", metavar="SCAN", help="what `medintake scan` wrote")
+    scan_options.add_scan(parser)
     parser.add_argument("--output", metavar="FILE", help="the page, such as report.html")
-    parser.add_argument("--tables", metavar="FOLDER", help="the figures by drug and over time")
+    parser.add_argument("--tables", metavar="FOLDER", help="the tables and the methods paragraph")
     parser.add_argument(
-        "--table-format",
-        choices=TABLE_FORMATS,
-        default="csv",
-        help="of --tables (default: csv)",
+        "--table-format", choices=TABLE_FORMATS, default="csv", help="of --tables (default: csv)"
     )
+    scan_options.add_drugs(parser, "leave out all but these drugs or classes")
+    parser.add_argument(
+        "--validation",
+        action="extend",
+        nargs="+",
+        metavar="SHEET",
+        help="the filled sheet from `medintake sample`, or each annotator's",
+    )
+    scan_options.add_provenance(parser)
+
+    signals = parser.add_argument_group("signals and switches")
+    scan_options.add_drugs(signals, "compare with these (default: all others)", "--comparator")
+    for option, kind, help in (
+        ("--min-count", int, "the fewest people with a reaction for an odds ratio"),
+        ("--fdr", float, "the false discovery rate among signals"),
+        ("--switch-days", int, "how soon after a stop the next drug counts as a switch"),
+    ):
+        signals.add_argument(option, type=kind, metavar="N", help=f"{help} (default: %(default)s)")
+    signals.add_argument(
+        "--signals-among",
+        choices=SIGNALS_AMONG,
+        help="all who used the drugs, or only those who named a reaction (default: %(default)s)",
+    )
+    parser.set_defaults(**vars(Settings()))
 
     private = parser.add_argument_group("personal data, left out unless asked for")
     private.add_argument("--show-posts", action="store_true", help="quote examples on the page")
     private.add_argument("--show-users", action="store_true", help="name users on the page")
-    private.add_argument(
-        "--timeline", metavar="FILE", help="a table of each user's first and last intake of a drug"
-    )
+    private.add_argument("--timeline", metavar="FILE", help="a table of who used and stopped what")
+    private.add_argument("--rows", metavar="FILE", help="the rows that the figures count")
 
     times = parser.add_argument_group("times")
     times.add_argument("--period", help="day, week, month, quarter or year (default: by the span)")
-    times.add_argument(
-        "--time-format", metavar="LAYOUT", help="such as %%d/%%m/%%Y, if not Twitter, ISO or epoch"
-    )
-    times.add_argument(
-        "--allow-undated", action="store_true", help="take an unreadable time for a missing one"
-    )
-
-    options.add_model(parser)
-    parser.add_argument(
-        "--validation",
-        metavar="LABELLED",
-        help="labelled posts on which to measure the intake model's error rates; "
-        "the options for reading files apply to these",
-    )
-    options.add_reading(parser)
+    scan_options.add_times(times)
 
 
 def run(arguments: Namespace) -> None:
     from ..surveillance.saving import save_report
     from ..surveillance.study.summary import summarize
 
-    if not (arguments.output or arguments.tables or arguments.timeline):
+    if not (arguments.output or arguments.tables or arguments.timeline or arguments.rows):
         raise MedIntakeError("say what to write: --output report.html, --tables or --timeline")
-    validation, reading = None, options.read_options(arguments)
-    if arguments.validation:
-        validation = read_labelled(arguments.validation, reading, known_labels=LABELS)
-    elif reading != ReadOptions():
-        raise MedIntakeError(
-            "the options for reading files are for --validation; a scan needs none"
-        )
-
     summary = summarize(
         arguments.scan,
+        validation=arguments.validation,
         period=arguments.period,
         time_format=arguments.time_format,
         allow_undated=arguments.allow_undated,
-        validation=validation,
-        model=arguments.model,
+        provenance=arguments.provenance,
         show_posts=arguments.show_posts,
         show_users=arguments.show_users,
+        **{setting.name: getattr(arguments, setting.name) for setting in fields(Settings)},
     )
+    records = [arguments.provenance] if arguments.provenance else []
     save_report(
         summary,
         page=arguments.output,
         tables=arguments.tables,
         table_format=arguments.table_format,
         timeline=arguments.timeline,
-        inputs=[*arguments.scan, *filter(None, [arguments.validation])],
+        rows=arguments.rows,
+        inputs=[*arguments.scan, *(arguments.validation or ()), *records],
     )
-    if summary.intake_errors is None:
-        note(
-            "No intake rates: this model's error rates are unknown. Give --model and --validation."
-        )
-    if summary.undated and len(summary.over_time):
-        note(f"Posts with no time, left out of the figures over time: {summary.undated:,}.")
+    for sentence in summary.notes:
+        note(sentence)

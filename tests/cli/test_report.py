@@ -1,12 +1,10 @@
 import csv
-import shutil
 from pathlib import Path
 
 import pytest
 
-from hf_medintake import pretrained_path
-from hf_medintake.data import LABELS
-from hf_medintake.data.corpus.seen import fingerprints, save_seen
+from hf_medintake import summarize
+from hf_medintake.surveillance.saving import save_report
 from tests.surveillance.made_up_scans import CLINIC, post, save, scan_of
 
 PAGE = ("--output", "report.html")
@@ -70,7 +68,9 @@ def test_ambiguous_times_need_an_option(medintake):
         ([*PAGE, "--tables", "tables", "--timeline", "timeline.doc"], "must end in"),
         ([*PAGE, "--tables", "scan.csv"], "cannot be made a folder"),
         ([*PAGE, "--period", "decade"], "--period is one of"),
-        ([*PAGE, "--time-column", "when"], "are for --validation"),
+        ([*PAGE, "--validation", "scan.csv"], "holds a model's answers"),
+        ([*PAGE, "--fdr", "5"], "--fdr must be between"),
+        ([*PAGE, "--drugs", "ibuprofin2"], "not a known drug"),
     ],
 )
 def test_a_mistake_writes_nothing(medintake, arguments, message):
@@ -81,37 +81,16 @@ def test_a_mistake_writes_nothing(medintake, arguments, message):
 
 
 def test_a_timeline_needs_users(medintake):
-    scan = save("nobody.csv", CLINIC.drop_columns("user"))
+    scan = save("nobody.csv", CLINIC.drop_columns(["user", "user_key"]))
     assert "needs users" in medintake("report", scan, *EVERYTHING, fails=True)
 
 
-def test_another_model_is_corrected_only_by_its_own_errors(medintake, write_csv, rows):
-    shutil.copytree(pretrained_path(), "mine")
-    scan = save("mine.csv", scan_of(post(model="mine"), post(label="non_intake", model="mine")))
-    # Half of the posts that the model calls intake are truly not, as this file has it.
-    labelled = [(f"{text} too", "non_intake") for text, label in rows if label == "intake"]
-    validation = ("--validation", write_csv(Path("labelled.csv"), [*rows, *labelled]))
+def test_the_page_is_written_though_a_pipe_closes(monkeypatch):
+    def closed(*_):
+        raise BrokenPipeError
 
-    medintake("report", scan, *PAGE, "--tables", "tables")
-    assert read_csv("tables/overall.csv")[0]["intake_rate"] == ""
-    for wrong in (validation, ["--show-posts"], [*validation, "--model", pretrained_path()]):
-        assert "name it with --model" in medintake("report", scan, *PAGE, *wrong, fails=True)
-    assert "drop --model" in medintake("report", "scan.csv", *PAGE, "--model", "mine", fails=True)
-
-    medintake("report", scan, *PAGE, "--tables", "tables", *validation, "--model", "mine")
-    assert float(read_csv("tables/overall.csv")[0]["intake_rate"]) < 0.25
-    assert "120 labelled posts supplied" in " ".join(Path("report.html").read_text("utf-8").split())
-
-    save_seen(Path("mine"), fingerprints(text for text, label in rows if label == "intake"))
-    refusal = medintake("report", scan, *PAGE, *validation, "--model", "mine", fails=True)
-    assert "0 intake posts that the model was not trained on" in refusal
-
-
-def test_validation_must_be_able_to_measure_errors(medintake, write_csv, rows):
-    for labelled, message in [
-        (rows[:9], "at least 10 of each class"),
-        ([(text, label) for text, _ in rows for label in LABELS], "no better than guessing"),
-        ([("took two advil", "cat"), ("took a nap", "dog")], "labels are 'cat', 'dog'"),
-    ]:
-        validation = ("--validation", write_csv(Path("labelled.csv"), labelled))
-        assert message in medintake("report", "scan.csv", *PAGE, *validation, fails=True)
+    summary = summarize("scan.csv")
+    monkeypatch.setattr("hf_medintake.data.formats.writer._json_objects", closed)
+    with pytest.raises(BrokenPipeError):
+        save_report(summary, page="report.html", timeline="-")
+    assert Path("report.html").exists()

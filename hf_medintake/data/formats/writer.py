@@ -3,7 +3,7 @@
 import re
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import partial
 from pathlib import Path
 from tempfile import TemporaryFile
@@ -32,6 +32,7 @@ UNPRINTABLE = "[\x00-\x08\x0b-\x1f\x7f-\x9f\u061c\u200e\u200f\u202a-\u202e\u2066
 @dataclass(frozen=True)
 class TableWriter:
     write: Callable[[pa.Table], None]
+    metadata: dict[bytes, bytes] = field(default_factory=dict)  # Only Parquet keeps it.
 
 
 @contextmanager
@@ -70,7 +71,8 @@ def write_table(
         folder = None if is_stream(path) else Path(path).resolve().parent
         joins = join_lists and format in ("csv", "tsv", "xlsx")
         spool = _Spool(stack.enter_context(TemporaryFile(dir=folder)), format)
-        yield TableWriter(lambda table: spool.append(with_lists_joined(table) if joins else table))
+        writer = TableWriter(lambda rows: spool.append(with_lists_joined(rows) if joins else rows))
+        yield writer
         if format == "xlsx":
             from .xlsx_writer import write_xlsx
 
@@ -78,7 +80,7 @@ def write_table(
                 file, spool.schema, spool.tables(), stack.enter_context(scratch_folder(path))
             )
         else:
-            _WHOLE_FILE[format](file, spool.schema, spool.tables())
+            _WHOLE_FILE[format](file, spool.schema.with_metadata(writer.metadata), spool.tables())
 
 
 class _Terminal:

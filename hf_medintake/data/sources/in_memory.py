@@ -29,13 +29,13 @@ def batches_of(posts: Any, options: ReadOptions) -> Iterator[Posts]:
     if isinstance(posts, Path):
         yield from read_posts([posts], options)
         return
-    for batch in in_batches(_parts(posts, options), options, "the table"):
+    for batch in in_batches(parts_of(posts, options), options, "the table"):
         if batch.first_row == 0:
             batch.require_columns()
         yield batch
 
 
-def _parts(posts: Any, options: ReadOptions) -> Iterator[Part]:
+def parts_of(posts: Any, options: ReadOptions) -> Iterator[Part]:
     def of_texts(texts: Any) -> pa.Table:
         return pa.table([as_text_array(texts)], names=[options.text_column or "text"])
 

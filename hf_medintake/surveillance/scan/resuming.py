@@ -5,19 +5,20 @@ from pathlib import Path
 
 import pyarrow as pa
 
-from ...data import ReadOptions, Tally, read_posts, write_table
+from ...data import ReadOptions, Tally, read_posts
 from ...data.digests import digest, identity
 from ...data.formats.arrays import string_array
 from ...data.formats.atomic import is_stream
 from ...data.formats.files import FilePath, list_files, name_of
 from ...data.sources.reader import EarlierOutputs
 from ...errors import MedIntakeError
+from ..provenance import SUFFIX, Authors, Recorder, writing_scan
 from .journal import Journal, clear_journals, is_journal
 from .rows import renumbered
 from .scanner import Scanner
 
-# A batch's rows, numbered within their file, and how many posts it had.
-Scanned = tuple[pa.Table, int]
+# A batch's rows, numbered within their file, and who wrote its posts.
+Scanned = tuple[pa.Table, Authors]
 
 
 def scan_files(
@@ -33,20 +34,23 @@ def scan_files(
     """With several files, rows also name their `file`. Meanwhile they wait in `OUTPUT.work`."""
     skipped: list[str] = []
     files, outputs = list_files(sources, skipped), EarlierOutputs(sources)
-    tally = Tally(skipped_files=[name for name in skipped if not is_journal(name)])
+    strays = [name for name in skipped if not (is_journal(name) or name.endswith(SUFFIX))]
+    tally, recorder = Tally(skipped_files=strays), Recorder(scanner.provenance, options)
     work, first_row = Path(f"{output}.work"), 0
     settings = None if is_stream(output) else digest(scanner.identity, options)
-    with write_table(output, inputs=[*sources, *other_inputs], format=format) as writer:
+    inputs = [*sources, *other_inputs]
+    with writing_scan(output, recorder.finish, inputs=inputs, format=format) as writer:
         for file in files:
             journal, offset = None, first_row
             if settings and not is_stream(file):
                 journal = Journal(work, digest(settings, Path(file).resolve(), identity(str(file))))
-            for rows, posts in _scan_file(scanner, file, options, journal, tally, outputs):
-                rows = renumbered(rows, offset)
+            for rows, authors in _scan_file(scanner, file, options, journal, tally, outputs):
+                rows, posts = renumbered(rows, offset), int(authors.posts.sum())
                 if len(files) > 1:
                     names = string_array([name_of(file)] * len(rows))
                     rows = rows.add_column(rows.num_columns - len(options.keep), "file", names)
                 writer.write(rows)
+                recorder.add(rows, authors)
                 on_batch(rows, posts)
                 first_row += posts
     if settings:
@@ -70,7 +74,7 @@ def _scan_file(
             tally.add(**facts["finished"])
             return
         done += 1
-        yield rows, facts["posts"]
+        yield rows, Authors.from_lists(*facts["authors"])
 
     own = Tally()
     for number, posts in enumerate(read_posts([file], options, own)):
@@ -82,10 +86,10 @@ def _scan_file(
                 )
             outputs.check(file, columns)
         if number >= done:
-            rows = scanner.scan_batch(posts, posts.first_row)
+            rows, authors = scanner.scan_batch(posts, posts.first_row), Authors.of(posts)
             if journal:
-                journal.append(rows, posts=len(posts))
-            yield rows, len(posts)
+                journal.append(rows, authors=authors.to_lists())
+            yield rows, authors
     counts = {"layouts": own.layouts, "missing": own.missing, "broken": own.broken}
     tally.add(**counts)
     if journal:

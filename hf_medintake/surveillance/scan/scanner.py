@@ -1,7 +1,7 @@
 """`scan`: from posts to a row for each post and drug."""
 
 from collections.abc import Iterable, Iterator, Sequence
-from functools import cache
+from functools import cache, cached_property
 from pathlib import Path
 from typing import Any
 
@@ -13,13 +13,13 @@ from ...data.digests import digest, identity
 from ...data.formats.arrays import number_array, string_array
 from ...data.formats.merge import concatenate
 from ...data.sources.in_memory import batches_of, options_of
-from ...drugs import Mention
-from ...drugs import DrugFinder
+from ...drugs import DrugFinder, Mention
 from ...drugs.own_names import Names
 from ...errors import MedIntakeError, listing
 from ...pretrained import TASKS, pretrained_path
 from ...runtime import Classifier
 from ...runtime.checkpoint import locate
+from ..provenance import Authors, Provenance, Recorder, weights_name, with_provenance
 from .passages import Passage, passages
 from .rows import scan_rows
 
@@ -37,7 +37,8 @@ class Scanner:
         model: str | Path | None = None,
         threads: int | None = None,
     ) -> None:
-        self.finder = DrugFinder(names=names, drugs=drugs)
+        self._drugs = None if drugs is None else (drugs,) if isinstance(drugs, str) else (*drugs,)
+        self.finder = DrugFinder(names=names, drugs=self._drugs)
         self._folder = locate(model)
         is_bundled = self._folder.samefile(pretrained_path())
         self.model = None if is_bundled else Path(str(model)).resolve().name
@@ -61,9 +62,25 @@ class Scanner:
         files = [identity(str(folder)) for folder in (*code, *models)]
         return digest(files, self.model, self.finder.own_entries, sorted(self.finder.wanted or ()))
 
+    @cached_property
+    def provenance(self) -> Provenance:
+        """What a scan records of the scanner."""
+        own_names = len(self.finder.own_entries)
+        return Provenance(
+            models={"model": weights_name(self.model or "bundled", self._folder)},
+            options={"own_names": str(own_names)} if own_names else {},
+            drugs=self._drugs or (),
+        )
+
     def scan(self, posts: Any, **columns: Any) -> pa.Table:
         """`posts` is strings, a table or a `Path`; `columns` are such as `text_column="body"`."""
-        return concatenate(list(self.scan_batches(batches_of(posts, options_of(columns)))))
+        options, tables, first_row = options_of(columns), [], 0
+        recorder = Recorder(self.provenance, options)
+        for batch in batches_of(posts, options):
+            tables.append(self.scan_batch(batch, first_row))
+            recorder.add(tables[-1], Authors.of(batch))
+            first_row += len(batch)
+        return with_provenance(concatenate(tables), recorder.finish())
 
     def scan_batches(self, batches: Iterable[Posts]) -> Iterator[pa.Table]:
         first_row = 0

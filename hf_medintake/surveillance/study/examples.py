@@ -1,82 +1,109 @@
-"""Posts to quote in a report, with the intake model's attention on each word."""
+"""Posts to quote in a report, with the drug and its reactions marked."""
 
-import html
-import re
+from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import dataclass
+from datetime import date
 
 import numpy as np
 
-from ...runtime import Classifier
-from .groups import Groups
-from .scan_reader import INTAKE, NOBODY, Scan, has_reaction
+from ...data import LABELS
+from ...data.formats.cells import as_strings
+from ...data.sources.times import NO_TIME
+from ...model.decoding_drug_use import STATUSES
+from .frames import MISSING, group_ids, named, rank_in_group, take
+from .quoting import Piece, quoted
+from .scan_reader import Batch, ScanReader
+from .scan_rows import ScanRows
+from .times import day_of
 
-_OF_EACH_KIND = 4
-
-# The stand-ins are what the tokenizer makes of any name or link, so attention stays as it was.
-_NAMES = {
-    re.compile(r"(?i)(?:https?://|www\.|(?<![\w.-])[\w.-]+\.[a-z]{2,}/)\S*"): "https://…",
-    re.compile(r"(?<![\w.+-])[\w.+-]*[@＠]\w+(?:[.@-]\w+)*"): "@user",
-    re.compile(r"[@＠]\w+"): "@user",
-    re.compile(r"(?i)\bu(?:ser)?/[\w\\-]+"): "u/user",
-}
+MOST_EXAMPLES = 2_000
+_OF_EACH_KIND = 3
 
 
 @dataclass(frozen=True)
 class Example:
+    row: int
     drug: str
+    brand: str | None
+    status: str | None
+    label: str
+    reactions: tuple[str, ...]
+    next_drug: str | None
+    day: date | None
     user: str | None
-    p_intake: float
-    p_adr: float
-    has_reaction: bool
-    pieces: list[tuple[str, float]]  # The whole text, in words and gaps, with their attention
+    pieces: list[Piece]
 
 
-def choose_examples(
-    scan: Scan, rows: np.ndarray, classifier: Classifier, *, show_users: bool
-) -> list[Example]:
-    """The surest intake posts without an adverse reaction, and then with one."""
-    rows = rows[rows["label"] == INTAKE]
-    reacted = has_reaction(rows)
-    chosen = [*_surest(rows[~reacted], "p_intake"), *_surest(rows[reacted], "p_adr")]
-    return [
-        Example(
-            drug=scan.drugs[row["drug"]],
-            user=scan.users[row["user"]] if show_users and row["user"] != NOBODY else None,
-            p_intake=float(row["p_intake"]),
-            p_adr=float(row["p_adr"]),
-            has_reaction=bool(has_reaction(row)),
-            pieces=_weighted(_readable(row["text"], show_users), classifier),
-        )
-        for row in chosen
-    ]
+def choose_examples(scan: ScanRows, reader: ScanReader, *, show_users: bool) -> list[Example]:
+    """A random few for each drug's statuses, reactions and switches; the commonest come first."""
+    rows = take(scan.rows, _chosen(scan))
+    brands, next_drugs = (
+        named(rows[column], scan.names[names]).to_pylist()
+        for column, names in (("brand", "brand"), ("next_drug", "drug"))
+    )
+    examples = {}
+    for places, batch in reader.fetch(rows["position"]):
+        users, terms = batch.strings("user").to_pylist(), batch.lists("reactions").to_pylist()
+        for i, user, reactions, (text, spans) in zip(
+            places, users, terms, _marked(batch), strict=True
+        ):
+            shows_reactions = rows["used"][i]
+            examples[i] = Example(
+                row=int(rows["row"][i]),
+                drug=scan.drugs[rows["drug"][i]],
+                brand=brands[i],
+                status=STATUSES[rows["status"][i]] if scan.has_statuses else None,
+                label=LABELS[rows["label"][i]],
+                reactions=tuple(dict.fromkeys(reactions or ())) if shows_reactions else (),
+                next_drug=next_drugs[i],
+                day=None if rows["time"][i] == NO_TIME else day_of(rows["time"][i]).item(),
+                user=user if show_users else None,
+                pieces=quoted(text, spans if shows_reactions else spans[:1], masked=not show_users),
+            )
+    return [examples[place] for place in sorted(examples)]
 
 
-def _surest(rows: np.ndarray, score: str) -> np.ndarray:
-    """Different posts, about as many drugs as possible, the commonest drugs first."""
-    rows = rows[np.argsort(-rows[score], kind="stable")]
-    rows = rows[np.sort(Groups(rows["wording"]).first)]
-    drugs = Groups(rows["drug"])
-    is_runner_up = np.arange(len(rows)) != drugs.first[drugs.of_row]
-    posts_on_drug = np.bincount(drugs.of_row)[drugs.of_row]
-    return rows[np.lexsort((-posts_on_drug, is_runner_up))[:_OF_EACH_KIND]]
+def _chosen(scan: ScanRows) -> np.ndarray:
+    rows = scan.rows
+    luck = np.random.default_rng(0).random(len(rows["drug"]))
+    reactions, _ = scan.phrases("reactions")
+    switches = np.flatnonzero(rows["next_drug"] != MISSING)
+    answers = rows["status"] if scan.has_statuses else 2 * rows["label"] + rows["reacted"]
+    candidates = []
+    for indices, kinds in (
+        (np.arange(len(luck)), answers),
+        (reactions["index"], reactions["phrase"]),
+        (switches, rows["next_drug"][switches]),
+    ):
+        groups = group_ids(rows["drug"][indices], kinds)
+        ranks = rank_in_group(groups, luck[indices])
+        found = np.stack([indices, ranks, -np.bincount(groups)[groups]])
+        candidates.append(found[:, ranks < _OF_EACH_KIND])
+    indices, ranks, rarity = np.concatenate(candidates, axis=1)
+    in_order = indices[np.lexsort((luck[indices], rarity, ranks))]
+    return in_order[np.sort(np.unique(in_order, return_index=True)[1])][:MOST_EXAMPLES]
 
 
-def _readable(text: str, show_users: bool) -> str:
-    text = re.sub(r"&#?\w+;", lambda entity: html.unescape(entity[0]), text)  # As APIs write "&"
-    return text if show_users else without_names(text)
+def _marked(batch: Batch) -> Iterator[tuple[str, list[tuple[int, int, str]]]]:
+    """Each row's text, and where its drug and then its reactions stand in it."""
+    texts = as_strings(batch.column("text")).to_pylist()
+    cells = [batch.strings(name).to_pylist() for name in ("text_start", "mention", "start")]
+    cells += [batch.lists(name).to_pylist() for name in ("reaction_mentions", "reaction_starts")]
+    for text, offset, mention, start, phrases, starts in zip(texts, *cells, strict=True):
+        text, starts = text or "", starts or ()
+        spans = [(*_span(text, offset, mention or "", start), "drug")]
+        for index, phrase in enumerate(phrases or ()):
+            start = starts[index] if index < len(starts) else None
+            spans.append((*_span(text, offset, phrase or "", start), "reaction"))
+        yield text, spans
 
 
-def without_names(text: str) -> str:
-    """Links go too: one to a post holds its author's name and its id."""
-    for pattern, stand_in in _NAMES.items():
-        text = pattern.sub(stand_in, text)
-    return text
-
-
-def _weighted(text: str, classifier: Classifier) -> list[tuple[str, float]]:
-    pieces, done = [], 0
-    for word in classifier.explain(text):
-        start = max(word.start, done)  # One character can stand for two words, as ½ does.
-        pieces += [(text[done:start], 0.0), (text[start : word.end], word.weight)]
-        done = max(word.end, done)
-    return [(piece, weight) for piece, weight in [*pieces, (text[done:], 0.0)] if piece]
+def _span(text: str, offset: str | None, words: str, start: str | None) -> tuple[int, int]:
+    """By the words if the offsets fail, as when a spreadsheet has changed the line ends."""
+    found = text.find(words)
+    with suppress(ValueError, OverflowError):
+        stated = int(float(start or "") - float(offset or 0))
+        if stated >= 0 and text.startswith(words, stated):
+            found = stated
+    return (found, found + len(words)) if found >= 0 else (0, 0)

@@ -1,75 +1,124 @@
-"""Rates corrected for a classifier's errors.
+"""Shares with 95% intervals, in which people and not posts are independent.
 
-If the true classes have the shares p, the predicted labels have the shares q = p M, where M[i, j]
-is the chance that a post of class i is labelled j. So p = q M⁻¹: the adjusted count, which for two
-classes is the Rogan–Gladen estimator.
+Every interval is Wilson's, for the number of independent posts that would give the same variance
+(Korn and Graubard's effective sample size). So none leaves 0 to 1, or shrinks to a point.
 """
 
-import json
 from dataclasses import dataclass
-from pathlib import Path
-from typing import Self
+from statistics import NormalDist
+from typing import NamedTuple
 
 import numpy as np
 
-from ...metric.uncertainty import interval
+from .frames import Groups
 
-CONFUSION_FILE = "confusion.json"
-_DRAWS = 4_000
-_PRIOR = 0.5  # Jeffreys': a count of zero does not rule a label out.
+Z = NormalDist().inv_cdf(0.975)
+FEWEST_LABELS = 20
+# A few dozen labels often show no error at all, which must not pass for certainty.
+_UNSEEN_ERRORS = 0.5
+
+
+class Rate(NamedTuple):
+    """One of each for every line of a table; NaN where there is too little data."""
+
+    value: np.ndarray
+    low: np.ndarray
+    high: np.ndarray
+
+
+class Lines:
+    """The line of a table, and the person, that each counted post belongs to."""
+
+    def __init__(self, line: np.ndarray, person: np.ndarray, size: int) -> None:
+        self.line, self.size = line, size
+        people = Groups(line, person)
+        self._person, self._line_of_person = (
+            people.ids.astype(np.intp),
+            people.same(line).astype(np.intp),
+        )
+
+    def total(self, values: np.ndarray) -> np.ndarray:
+        return np.bincount(self.line, values, self.size).astype(float)
+
+    def by_person(self, values: np.ndarray) -> np.ndarray:
+        return np.bincount(self._person, values).astype(float, copy=False)
+
+    def total_of_people(self, values: np.ndarray) -> np.ndarray:
+        return np.bincount(self._line_of_person, values, self.size).astype(float)
+
+    def ratio(self, parts: np.ndarray, wholes: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        """From people's totals: each line's ratio, and its variance over samples of people."""
+        total = self.total_of_people(wholes)
+        ratio = self.total_of_people(parts) / total
+        residuals = parts - ratio[self._line_of_person] * wholes
+        # A prolific author pulls the ratio towards their own, which hides their variance.
+        leverage = np.clip(wholes / total[self._line_of_person], 0, 0.99)
+        return ratio, self.total_of_people(residuals**2 / (1 - leverage)) / total**2
+
+
+def wilson(share: np.ndarray, size: np.ndarray) -> Rate:
+    with np.errstate(all="ignore"):
+        pull = Z**2 / size
+        middle = (share + pull / 2) / (1 + pull)
+        margin = np.sqrt(pull * share * (1 - share) + pull**2 / 4) / (1 + pull)
+    return Rate(share, np.where(share == 0, 0, middle - margin), np.minimum(middle + margin, 1))
+
+
+@np.errstate(all="ignore")
+def counted_share(lines: Lines, part: np.ndarray, whole: np.ndarray) -> Rate:
+    """`part` and `whole` are flags, or the weights of a sample's posts."""
+    wholes = lines.by_person(whole)
+    share, variance = lines.ratio(lines.by_person(part), wholes)
+    total = lines.total_of_people(wholes)
+    # The truth lies between all posts being independent and each person's being alike.
+    posts = total if whole.dtype == bool else total**2 / lines.total(whole**2)
+    people = total**2 / lines.total_of_people(wholes**2)
+    size = share * (1 - share) / variance * posts / (posts - 1)
+    return wilson(share, np.fmin(np.fmax(size, people), posts))
 
 
 @dataclass(frozen=True)
-class ErrorRates:
-    """A confusion matrix, with a row for each true class and a column for each predicted one."""
+class Evidence:
+    """What is known of one outcome: the model's view of every post, and the labels of some."""
 
-    labels: tuple[str, ...]
-    counts: np.ndarray
-
-    @classmethod
-    def read(cls, folder: str | Path) -> Self:
-        saved = json.loads((Path(folder) / CONFUSION_FILE).read_bytes())
-        return cls(tuple(saved["labels"]), np.array(saved["counts"]))
-
-    def write(self, folder: str | Path) -> None:
-        saved = {"labels": self.labels, "counts": self.counts.tolist()}
-        (Path(folder) / CONFUSION_FILE).write_text(json.dumps(saved) + "\n")
-
-    @property
-    def shares(self) -> np.ndarray:
-        return self.counts / self.counts.sum(axis=1, keepdims=True)
-
-    def flagged(self, label: str) -> tuple[float, float]:
-        """The shares of this class's posts, and of all the others, that were given its label."""
-        position = self.labels.index(label)
-        others = np.delete(self.counts, position, axis=0).sum(axis=0)
-        return self.shares[position, position], others[position] / others.sum()
-
-    def correct(self, predicted: np.ndarray, label: str) -> np.ndarray:
-        """For each row of counts of predicted labels: the rate of `label`, and its 95% interval.
-
-        The interval comes from draws of both q and M from their Dirichlet posteriors. A row's
-        result depends on nothing but its counts, and is NaN if they are all zero.
-        """
-        column = self.labels.index(label)
-        generator = np.random.default_rng(0)
-        matrices = np.stack([generator.dirichlet(row + _PRIOR, _DRAWS) for row in self.counts], 1)
-        weights = np.linalg.inv(self.shares)[:, column]
-        drawn_weights = np.linalg.inv(matrices)[:, :, column]
-
-        distinct, positions = np.unique(predicted, axis=0, return_inverse=True)
-        results = [_estimate(counts, weights, drawn_weights) for counts in distinct]
-        return np.reshape(results, (-1, 3))[positions.ravel()]
+    predictors: np.ndarray  # (posts, predictors)
+    truth: np.ndarray  # From 0 to 1; read only where there is a weight
 
 
-def _estimate(counts: np.ndarray, weights: np.ndarray, drawn_weights: np.ndarray) -> np.ndarray:
-    if not counts.any():
-        return np.full(3, np.nan)
-    estimate = counts @ weights / counts.sum()
-    shares = np.random.default_rng(1).dirichlet(counts + _PRIOR, _DRAWS)
-    low, high = interval(np.einsum("ij,ij->i", shares, drawn_weights))
-    # An estimate below 0 or above 1 takes its interval with it to the edge. Merely cutting the
-    # interval off could leave "0% to 0%", just where the error rates fit worst.
-    rate = np.clip(estimate, 0, 1)
-    low, high = min(low, estimate) + rate - estimate, max(high, estimate) + rate - estimate
-    return np.clip([rate, min(low, rate), max(high, rate)], 0, 1)
+@np.errstate(all="ignore")
+def validated_share(
+    lines: Lines, weights: np.ndarray, part: Evidence, whole: Evidence | None
+) -> Rate:
+    """The prediction-powered estimate. `weights` is how many posts each labelled one stands for."""
+    is_labelled = weights > 0
+    ones = np.ones(len(weights))
+    weights = (
+        weights * np.nan_to_num(lines.total(ones) / lines.total(weights), posinf=0)[lines.line]
+    )
+    wholes = _corrected(lines, weights, whole) if whole else ones
+    share, variance = lines.ratio(
+        lines.by_person(_corrected(lines, weights, part)), lines.by_person(wholes)
+    )
+
+    labels = lines.total(np.where(is_labelled, whole.truth if whole else 1, 0))
+    error_size = lines.total(weights * np.maximum(weights - 1, 0)) / lines.total(is_labelled)
+    variance += _UNSEEN_ERRORS * error_size / lines.total(wholes) ** 2
+    share = np.where((labels >= FEWEST_LABELS) & (share > 1e-9) & (share < 1 - 1e-9), share, np.nan)
+    return wilson(share, np.fmin(share * (1 - share) / variance, lines.total(wholes)))
+
+
+def _corrected(lines: Lines, weights: np.ndarray, evidence: Evidence) -> np.ndarray:
+    """Each post's prediction, plus the weighted error of the labelled ones.
+
+    A line's total estimates its true total whatever the predictions are: good ones only lessen
+    the variance. They are refitted to the labels, so that a useless model costs next to nothing.
+    """
+    labelled = np.flatnonzero(weights)
+    root = np.sqrt(weights[labelled])
+    truth = evidence.truth[labelled]
+    fit = np.linalg.lstsq(evidence.predictors[labelled] * root[:, None], truth * root, 1e-6)[0]
+    predicted = np.clip(evidence.predictors @ fit.astype(np.float32), 0, 1).astype(float)
+    errors = np.zeros(len(weights))
+    errors[labelled] = truth - predicted[labelled]
+    bias = np.nan_to_num(lines.total(weights * errors) / lines.total(weights))[lines.line]
+    return predicted + bias + weights * (errors - bias)

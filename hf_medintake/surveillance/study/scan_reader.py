@@ -1,189 +1,177 @@
-"""A scan, from files or from memory, boiled down to a few numbers a row."""
+"""A scan's cells, checked, from files or from memory."""
 
-import re
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from typing import Any
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from ...data import LABELS, Posts, ReadOptions
+from ...data import as_lists
+from ...data.formats.atomic import is_stream
 from ...data.formats.cells import as_strings
-from ...data.formats.files import BATCH_ROWS, FilePath, list_files
-from ...data.sources.names import key
-from ...data.sources.reader import read_file
+from ...data.formats.files import FilePath
+from ...data.formats.grid import key
+from ...data.sources.tables import each_table, named_tables
 from ...data.sources.times import NO_TIME, parse_time
 from ...errors import MedIntakeError, listing
 
-INTAKE = LABELS.index("intake")
-NOBODY = -1
-NO_ID = 0
-
-_REQUIRED = ("row", "drug", "start", "retweet", "label", "p_intake", "p_adr", "text")
-_OPTIONAL = ("id", "user", "time", "model")
-_ROW = np.dtype(
-    [
-        ("row", "f8"),  # pandas may have made 3.0 of 3.
-        ("id", "i8"),  # A hash, or NO_ID
-        ("is_tweet_id", "?"),
-        ("user", "i4"),  # A position in `Scan.users`, or NOBODY
-        ("time", "i8"),  # Seconds since 1970, or NO_TIME
-        ("drug", "i4"),  # A position in `Scan.drugs`
-        ("start", "f4"),
-        ("retweet", "?"),
-        ("label", "i1"),
-        ("p_intake", "f4"),
-        ("p_adr", "f4"),
-        ("wording", "i8"),  # A hash of the text
-        ("opening", "i8"),  # A hash of its start
-        ("length", "i4"),
-        ("is_cut_short", "?"),
-        ("text", "O"),  # None unless it may be quoted
-        ("post", "i8"),  # Left for `without_copies` to fill in
-    ]
-)
-_TWEET_ID = re.compile(r"\d{15,}(?<!000)")  # A spreadsheet rounds long numbers.
-_CUT_SHORT = re.compile(r"…\s*(https?://\S+)?$")
-_OPENING_CHARACTERS = 20
+_UTC_TIME = r"^(199\d|20\d\d)-\d\d-\d\d[T ]\d\d:\d\d:\d\d(Z|\+00:00)$"
+_ROUNDED = r"(?i)^\d([.,]\d+)?e\+\d+$"
+_R_MISSING = "NA"
 
 
-def has_reaction(rows: np.ndarray) -> np.ndarray:
-    return rows["p_adr"] > 0.5
+class Batch:
+    """Some rows of a table. A cell gives the same value whichever format it was saved in."""
 
+    def __init__(self, table: pa.Table, origin: str, first_row: int) -> None:
+        self.table, self.origin, self.first_row = table, origin, first_row
+        self._names = {key(name): name for name in reversed(table.column_names)}
+        self._strings: dict[str, pa.Array] = {}
 
-class Scan:
-    """`rows` is a record array. `model` is None if the bundled intake model gave the labels."""
+    def __len__(self) -> int:
+        return len(self.table)
 
-    def __init__(
-        self, source: Any, *, time_format: str | None, allow_undated: bool, keep_texts: bool
-    ) -> None:
-        self._time_format, self._allow_undated = time_format, allow_undated
-        self._keep_texts = keep_texts
-        self._users: dict[str, int] = {}
-        self._drugs: dict[str, int] = {}
-        self._models: set[str | None] = set()
-        # An empty scan in JSON has no columns to check.
-        batches = [self._records(_Batch(posts)) for posts in _read(source) if len(posts)]
-        self.rows = np.concatenate([np.empty(0, _ROW), *batches])
-        self.users, self.drugs = list(self._users), list(self._drugs)
-        if len(self._models) > 1:
-            names = sorted(model or "the bundled model" for model in self._models)
-            raise MedIntakeError(f"This scan mixes models, {listing(names)}; report on each alone.")
-        self.model = next(iter(self._models), None)
+    def has(self, name: str) -> bool:
+        return key(name) in self._names
 
-    def _records(self, batch: "_Batch") -> np.ndarray:
-        rows = np.zeros(len(batch.posts), _ROW)
-        rows["row"] = batch.numbers("row", pa.float64())
-        rows["start"] = batch.numbers("start", pa.float32())
-        rows["retweet"] = batch.numbers("retweet", pa.bool_())
-        rows["p_intake"] = batch.probabilities("p_intake")
-        rows["p_adr"] = batch.probabilities("p_adr")
-        rows["label"] = batch.labels()
-        rows["time"] = self._times(batch)
-        rows["drug"] = _numbered(batch.filled("drug"), self._drugs)
-        rows["user"] = _numbered(batch.strings("user"), self._users)
-        self._models.update(batch.strings("model"))
+    def column(self, name: str) -> pa.Array:
+        if not self.has(name):
+            return pa.nulls(len(self), pa.string())
+        return self.table[self._names[key(name)]].combine_chunks()
 
-        ids = batch.strings("id")
-        rows["id"] = [hash(id) if id else NO_ID for id in ids]
-        rows["is_tweet_id"] = [bool(id and _TWEET_ID.fullmatch(id)) for id in ids]
-        texts = batch.filled("text")
-        rows["wording"] = [hash(text) for text in texts]
-        rows["opening"] = [hash(text[:_OPENING_CHARACTERS]) for text in texts]
-        rows["length"] = [len(text) for text in texts]
-        rows["is_cut_short"] = ["…" in text and bool(_CUT_SHORT.search(text)) for text in texts]
-        is_quotable = (rows["label"] == INTAKE) & self._keep_texts
-        rows["text"] = np.where(is_quotable, np.array(texts, object), np.array(None))
-        return rows
+    def without(self, *names: str) -> pa.Table:
+        return self.table.drop_columns([self._names[key(name)] for name in names])
 
-    def _times(self, batch: "_Batch") -> list[int]:
-        times = [parse_time(text, self._time_format) for text in batch.strings("time")]
-        if None in times and not self._allow_undated:
-            raise batch.error(
-                "time",
-                times.index(None),
-                "is ambiguous or unreadable; give its layout, as in "
-                "`time_format='%d/%m/%Y %H:%M'`, or count such posts without a date with "
-                "`allow_undated=True`",
+    def strings(self, name: str) -> pa.Array:
+        if name not in self._strings:
+            cells = pc.utf8_trim_whitespace(as_strings(self.column(name)))
+            is_blank = pc.or_(pc.equal(cells, ""), pc.equal(cells, _R_MISSING))
+            self._strings[name] = (
+                pc.if_else(is_blank, None, cells) if is_blank.true_count else cells
             )
-        return [NO_TIME if time is None else time for time in times]
+        return self._strings[name]
 
-
-class _Batch:
-    """Every cell goes by way of text, so that each file format gives the same values."""
-
-    def __init__(self, posts: Posts) -> None:
-        self.posts = posts
-        found = {key(name): name for name in posts.table.column_names}
-        self._columns = {
-            name: posts.table[found[key(name)]].combine_chunks()
-            for name in (*_REQUIRED, *_OPTIONAL)
-            if key(name) in found
-        }
-        if missing := [name for name in _REQUIRED if name not in self._columns]:
-            raise MedIntakeError(
-                f"{posts.origin}: not a whole scan, for it has no {listing(missing)}; "
-                "make one with `medintake scan`."
-            )
-
-    def strings(self, name: str) -> list[str | None]:
-        if name not in self._columns:
-            return [None] * len(self.posts)
-        return [cell or None for cell in self._text(name).to_pylist()]
-
-    def filled(self, name: str) -> list[Any]:
+    def filled(self, name: str) -> pa.Array:
         cells = self.strings(name)
-        if None in cells:
-            raise self.error(name, cells.index(None), "is missing")
+        self.refuse(name, cells.is_null(), "is missing")
         return cells
 
-    def labels(self) -> list[int]:
-        cells = self.filled("label")
-        if strays := [index for index, cell in enumerate(cells) if cell not in LABELS]:
-            raise self.error("label", strays[0], f"is not one of {', '.join(LABELS)}")
-        return [LABELS.index(cell) for cell in cells]
+    def choices(self, name: str, choices: Sequence[str]) -> pa.Array:
+        positions = pc.index_in(self.filled(name), pa.array(choices))
+        self.refuse(name, positions.is_null(), f"is not one of {', '.join(choices)}")
+        return positions.cast(pa.int8())
 
-    def numbers(self, name: str, kind: pa.DataType) -> np.ndarray:
-        cells = self._text(name)
-        if cells.null_count:
-            self.filled(name)
-        if pa.types.is_floating(kind):  # A spreadsheet may have saved 0.5 as 0,5.
-            cells = pc.replace_substring(cells, ",", ".")
+    def numbers(self, name: str, kind: pa.DataType) -> pa.Array:
+        cells = self.column(name)
+        if cells.type != kind or cells.null_count:
+            cells = pc.replace_substring(self.filled(name), ",", ".")  # A spreadsheet's 0,5
         try:
-            return np.array(cells.cast(kind).to_pylist())
+            return cells.cast(kind)
         except pa.ArrowInvalid as error:
-            raise MedIntakeError(f"{self.posts.origin}, column {name!r}: {error}.") from None
+            raise MedIntakeError(f"{self.origin}, column {name!r}: {error}.") from None
 
-    def probabilities(self, name: str) -> np.ndarray:
+    def probabilities(self, name: str) -> pa.Array:
         values = self.numbers(name, pa.float32())
-        if not (is_valid := (values >= 0) & (values <= 1)).all():
-            raise self.error(name, int(is_valid.argmin()), "is not a probability")
+        is_valid = pc.and_(pc.greater_equal(values, 0), pc.less_equal(values, 1))
+        self.refuse(name, pc.invert(is_valid), "is not a probability")
         return values
 
-    def error(self, name: str, index: int, problem: str) -> MedIntakeError:
-        cell = self.strings(name)[index]
-        what = f"{name} {cell[:60]!r}" if cell else name
-        place = f"{self.posts.origin}, row {self.posts.first_row + index + 1:,}"
-        return MedIntakeError(f"{place}: the {what} {problem}.")
+    def lists(self, name: str) -> pa.Array:
+        cells = self.column(name)
+        if cells.type == pa.list_(pa.string()):
+            return cells
+        if pa.types.is_nested(cells.type):
+            return as_lists(cells)
+        distinct = pc.dictionary_encode(self.strings(name))
+        return as_lists(distinct.dictionary).take(distinct.indices)
 
-    def _text(self, name: str) -> pa.Array:
-        return pc.utf8_trim_whitespace(as_strings(self._columns[name]))
+    def users(self, name: str) -> pa.Array:
+        cells = self.strings(name)
+        problem = "was rounded by a spreadsheet, which makes several people one; use the original"
+        self.refuse(name, pc.match_substring_regex(cells, _ROUNDED), problem)
+        return cells
+
+    def times(self, name: str, time_format: str | None, *, unreadable: str | None) -> np.ndarray:
+        """Seconds, or `NO_TIME`. A time that cannot be read is refused if `unreadable` says how."""
+        cells = self.strings(name)
+        seconds = np.full(len(cells), NO_TIME)
+        is_left = _flags(cells.is_valid())
+        with suppress(pa.ArrowInvalid):  # Arrow reads the scan's own layout far faster.
+            is_utc = _flags(pc.match_substring_regex(cells, _UTC_TIME))
+            seconds[is_utc] = cells.filter(is_utc).cast(pa.timestamp("s", "UTC")).cast(pa.int64())
+            is_left &= ~is_utc
+        left = pc.dictionary_encode(cells.filter(is_left))
+        parsed = [parse_time(text, time_format) for text in left.dictionary.to_pylist()]
+        times = pa.array(parsed, pa.int64()).take(left.indices)
+        seconds[is_left] = times.fill_null(NO_TIME)
+        if unreadable and times.null_count:
+            is_left[is_left] = _flags(times.is_null())
+            self.refuse(name, pa.array(is_left), unreadable)
+        return seconds
+
+    def refuse(self, name: str, is_wrong: pa.Array, problem: str) -> None:
+        if is_wrong.true_count:
+            index = pc.index(is_wrong, True).as_py()
+            cell = self.strings(name)[index].as_py()
+            what = f"{name} {cell[:60]!r}" if cell else name
+            place = f"{self.origin}, row {self.first_row + index + 1:,}"
+            raise MedIntakeError(f"{place}: the {what} {problem}.")
 
 
-def _read(source: Any) -> Iterator[Posts]:
-    if isinstance(source, FilePath | list | tuple):
-        for file in list_files(source):
-            yield from read_file(file, ReadOptions())
-        return
-    try:
-        table = pa.table(source)
-    except (TypeError, ValueError) as error:
-        kind = type(source).__name__
-        raise MedIntakeError(f"Expected a scan's table or path, not this {kind}.") from error
-    for start in range(0, len(table), BATCH_ROWS):
-        yield Posts(table.slice(start, BATCH_ROWS), first_row=start)
+def unreadable_time(allow_undated: bool) -> str | None:
+    if allow_undated:
+        return None
+    return (
+        "is ambiguous or unreadable; give its layout, as in `time_format='%d/%m/%Y %H:%M'`, or "
+        "count such posts without a date with `allow_undated=True`"
+    )
 
 
-def _numbered(names: Sequence[str | None], numbers: dict[str, int]) -> list[int]:
-    return [numbers.setdefault(name, len(numbers)) if name else NOBODY for name in names]
+def batches_in(source: Any) -> Iterator[Batch]:
+    """An empty table gives none: in JSON, it has no columns to check."""
+    for origin, tables in named_tables(source):
+        first_row = 0
+        for table in tables:
+            if len(table):
+                yield Batch(table, origin, first_row)
+            first_row += len(table)
+
+
+class ScanReader:
+    """Reads a scan twice if need be, so that only the posts to be shown are held in memory."""
+
+    _REQUIRED = ("row", "drug", "retweet", "label", "p_intake", "p_adr", "text")
+
+    def __init__(self, scan: Any, *, will_fetch: bool) -> None:
+        self.sources = each_table(scan)
+        self._held = {
+            index: list(batches_in(source))
+            for index, source in enumerate(self.sources)
+            if will_fetch and isinstance(source, FilePath) and is_stream(source)
+        }
+
+    def batches(self) -> Iterator[tuple[int, Batch]]:
+        """Each with its source's place in `sources`."""
+        for index, source in enumerate(self.sources):
+            for batch in self._held[index] if index in self._held else batches_in([source]):
+                if missing := [name for name in self._REQUIRED if not batch.has(name)]:
+                    raise MedIntakeError(
+                        f"{batch.origin}: not a whole scan, for it has no {listing(missing)}; "
+                        "make one with `medintake scan`."
+                    )
+                yield index, batch
+
+    def fetch(self, positions: np.ndarray) -> Iterator[tuple[np.ndarray, Batch]]:
+        """The rows at these positions in the scan, each with its place in `positions`."""
+        start = 0
+        for _, batch in self.batches() if len(positions) else ():
+            places = np.flatnonzero((positions >= start) & (positions < start + len(batch)))
+            if len(places):
+                yield places, Batch(batch.table.take(positions[places] - start), batch.origin, 0)
+            start += len(batch)
+
+
+def _flags(flags: pa.Array) -> np.ndarray:
+    return flags.fill_null(False).to_numpy(zero_copy_only=False)

@@ -1,128 +1,185 @@
-"""`summarize`: from a scan to intake by drug, over time and by user."""
+"""`summarize`: from a scan to the tables of a study."""
 
-from dataclasses import dataclass
-from pathlib import Path
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass, field
+from datetime import date
+from functools import cached_property, partial
 from typing import Any
 
 import numpy as np
 import pyarrow as pa
 
-from ...data import LABELS, Labelled, read_labelled
-from ...data.formats.files import FilePath
 from ...data.sources.times import NO_TIME
-from ...errors import MedIntakeError
-from ...pretrained import pretrained_path
-from ...runtime import Classifier
-from ...runtime.checkpoint import locate
-from .copies import without_copies
+from ...errors import MedIntakeError, listing
+from ..provenance import Provenance
+from . import accuracy, methods
 from .examples import Example, choose_examples
-from .rates import ErrorRates
-from .scan_reader import NOBODY, Scan
+from .figures import outcome_columns
+from .frames import MISSING
+from .histories import histories, switch_table
+from .levels import levels_of
+from .listings import counted_rows, timeline
+from .scan_reader import ScanReader
+from .scan_rows import ScanRows, read_scan
+from .settings import Settings, as_names
+from .signals import Reports, reaction_table, signal_table
 from .tables import Tables
-from .times import calendar, choose_period
-from .validation import measure_error_rates
+from .times import Calendar
+from .validation import validate
 
 
 @dataclass(frozen=True)
 class Summary:
-    """The first four tables have the same columns of figures, and name nobody."""
+    """docs/report.md defines the tables' columns."""
 
+    # These have the same columns of figures.
     overall: pa.Table
     by_drug: pa.Table
+    by_class: pa.Table
+    by_brand: pa.Table
     over_time: pa.Table
     by_drug_over_time: pa.Table
-    timeline: pa.Table  # A row for each user and each drug that they took
+    by_class_over_time: pa.Table
+    # These start with the `level` and `name` of a drug, class or brand.
+    reactions: pa.Table
+    signals: pa.Table
+    switches: pa.Table
+    accuracy: pa.Table  # Against the validation sheet; empty without one
 
+    # Only these three tell of single people or posts.
+    make_timeline: Callable[[], pa.Table] = field(compare=False, repr=False)
+    rows: pa.Table  # The rows of the scan that were counted, and what each counted as
+    examples: list[Example]
+    shows_users: bool
+
+    classes: dict[str, tuple[str, ...]]  # Each drug's, the main one first
     period: str
+    first_day: date | None
+    last_day: date | None
     retweets: int  # Left out of every table
     copies: int  # Rows of the scan that repeat another's post and drug
     undated: int  # Posts that are left out of the figures over time
-    anonymous: int  # Posts that are left out of the figures on users
+    anonymous: int  # Posts with no author, each of which counts as a person
+    unit: str  # "people", or "posts" if there are no authors at all
+    has_statuses: bool
+    labelled_posts: int
+    settings: Settings
+    provenance: Provenance | None
+    has_changed: bool  # Whether provenance is missing because its record is of other rows
 
-    intake_errors: ErrorRates | None  # None if they are unknown, and then so are intake rates
-    reaction_errors: ErrorRates
-    has_own_validation: bool
-    examples: list[Example]
-    shows_users: bool
+    @cached_property
+    def timeline(self) -> pa.Table:
+        """A row for each user and each drug that they used. Most reports never need it."""
+        return self.make_timeline()
+
+    @property
+    def drug_filter(self) -> tuple[str, ...]:
+        """The drugs that the report, or else the scan, was limited to."""
+        return self.settings.drugs or (self.provenance.drugs if self.provenance else ())
+
+    @property
+    def methods(self) -> str:
+        return methods.methods(self)
+
+    @property
+    def notes(self) -> list[str]:
+        return methods.notes(self)
 
 
 def summarize(
     scan: Any,
     *,
+    drugs: Iterable[str] | None = None,
+    validation: Any = None,
+    comparator: Iterable[str] | None = None,
+    min_count: int = Settings.min_count,
+    fdr: float = Settings.fdr,
+    signals_among: str = Settings.signals_among,
+    switch_days: int = Settings.switch_days,
     period: str | None = None,
     time_format: str | None = None,
     allow_undated: bool = False,
-    validation: FilePath | Labelled | None = None,
-    model: FilePath | None = None,
+    provenance: Any = None,
     show_posts: bool = False,
     show_users: bool = False,
 ) -> Summary:
     """Summarise the table that `scan` returned, or the files that it was saved in.
 
     Args:
+        drugs: Leave out all but these drugs and classes.
+        validation: The filled sheet from `sample`, or a list with each annotator's.
+        comparator: The drugs or classes that odds ratios compare with; by default, all others.
+        min_count: The fewest people with a reaction for which an odds ratio is given.
+        fdr: The false discovery rate among signals.
+        signals_among: Compare all "users" of the drugs, or only "reporters" of some reaction.
+        switch_days: How soon after a stop another drug must be taken to count as a switch.
         period: day, week, month, quarter or year. By default it suits the span of the posts.
         time_format: A `strptime` layout, for times that are not Twitter's, ISO 8601 or epoch.
         allow_undated: Count a post whose time cannot be read as having none, rather than stop.
-        validation: Labelled posts on which to measure the intake model's error rates.
-        model: The intake model that made the scan, if not the bundled one.
+        provenance: The original table or file, or its record, if `scan` is a copy that lost it.
         show_posts: Choose example posts for the page.
         show_users: Let the page name users, and leave names and links in the example posts.
     """
-    found = Scan(scan, time_format=time_format, allow_undated=allow_undated, keep_texts=show_posts)
-    distinct = without_copies(found.rows)
-    rows = distinct[~distinct["retweet"]]
-    folder = _model_folder(found, model, is_needed=show_posts or validation is not None)
-    intake_errors = _intake_errors(found, validation, folder)
-    reaction_errors = ErrorRates.read(pretrained_path("adr"))
-
-    times = rows["time"][rows["time"] != NO_TIME]
-    period = choose_period(times, period)
-    periods = calendar(times, period)
-    tables = Tables(rows, found.drugs, found.users, intake_errors, reaction_errors)
-    examples = []
-    if show_posts:
-        classifier = Classifier.from_pretrained(folder)
-        examples = choose_examples(found, rows, classifier, show_users=show_users)
+    settings = Settings(
+        as_names(drugs), as_names(comparator), min_count, fdr, signals_among, switch_days
+    )
+    reader = ScanReader(scan, will_fetch=show_posts)
+    found = read_scan(
+        reader, time_format=time_format, allow_undated=allow_undated, provenance=provenance
+    )
+    labels = None if validation is None else validate(found, validation, settings.drugs)
+    found = labels.scan if labels else found.only(settings.drugs)
+    is_comparator = _comparators(found, settings.comparator)
+    levels = by_drug, by_class, by_brand = levels_of(found)
+    found = found.with_columns(
+        outcome_columns(found.rows) | histories(found, by_class, switch_days)
+    )
+    rows, left_out = found.rows, found.left_out
+    calendar = Calendar.of(rows["time"], period)
+    tables, reports = Tables(found, calendar), Reports.of(found)
     return Summary(
         overall=tables.overall(),
-        by_drug=tables.by_drug(),
-        over_time=tables.over_time(periods),
-        by_drug_over_time=tables.by_drug_over_time(periods),
-        timeline=tables.timeline(),
-        period=period,
-        retweets=_count(distinct["post"][distinct["retweet"]]),
-        copies=len(found.rows) - len(distinct),
-        undated=_count(rows["post"][rows["time"] == NO_TIME]),
-        anonymous=_count(rows["post"][rows["user"] == NOBODY]),
-        intake_errors=intake_errors,
-        reaction_errors=reaction_errors,
-        has_own_validation=validation is not None,
-        examples=examples,
+        by_drug=tables.by(by_drug),
+        by_class=tables.by(by_class),
+        by_brand=tables.by(by_brand),
+        over_time=tables.over_time(),
+        by_drug_over_time=tables.over_time_by(by_drug),
+        by_class_over_time=tables.over_time_by(by_class),
+        reactions=pa.concat_tables(reaction_table(reports, level) for level in levels),
+        signals=pa.concat_tables(
+            signal_table(reports, level, is_comparator, settings) for level in levels
+        ),
+        switches=pa.concat_tables(switch_table(found, level) for level in levels),
+        accuracy=accuracy.accuracy(labels) if labels else accuracy.SCHEMA.empty_table(),
+        make_timeline=partial(timeline, found, reports),
+        rows=counted_rows(found, calendar),
+        examples=choose_examples(found, reader, show_users=show_users) if show_posts else [],
         shows_users=show_users,
+        classes=found.classes,
+        period=calendar.period,
+        first_day=calendar.first_day,
+        last_day=calendar.last_day,
+        retweets=_distinct(left_out["post"][~left_out["is_copy"]]),
+        copies=int(left_out["is_copy"].sum()),
+        undated=_distinct(rows["post"][rows["time"] == NO_TIME]),
+        anonymous=_distinct(rows["post"][rows["user_key"] == MISSING]),
+        unit="people" if found.has_users else "posts",
+        has_statuses=found.has_statuses,
+        labelled_posts=labels.posts if labels else 0,
+        settings=settings,
+        provenance=found.provenance,
+        has_changed=found.has_changed,
     )
 
 
-def _model_folder(scan: Scan, model: FilePath | None, *, is_needed: bool) -> Path:
-    """A name in a scan is never loaded: the file may be someone else's, or the folder replaced."""
-    folder = locate(model)
-    if scan.model:
-        is_named = model is not None and Path(model).resolve().name == Path(scan.model).name
-        if not is_named and (is_needed or model is not None):
-            raise MedIntakeError(f"This scan was made with {scan.model!r}; name it with `model=`.")
-    elif len(scan.rows) and not folder.samefile(pretrained_path()):
-        raise MedIntakeError("This scan was made with the bundled model; drop `model=`.")
-    return folder
+def _comparators(scan: ScanRows, names: tuple[str, ...] | None) -> np.ndarray:
+    if names is None:
+        return np.ones(len(scan.drugs), bool)
+    is_comparator = scan.is_among(names)
+    if not is_comparator[scan.rows["drug"][scan.rows["used"]]].any():
+        raise MedIntakeError(f"Nobody in these rows used the `comparator=`, {listing(names)}.")
+    return is_comparator
 
 
-def _intake_errors(
-    scan: Scan, validation: FilePath | Labelled | None, model: Path
-) -> ErrorRates | None:
-    if validation is None:
-        return None if scan.model else ErrorRates.read(pretrained_path())
-    if not isinstance(validation, Labelled):
-        validation = read_labelled(validation, known_labels=LABELS)
-    return measure_error_rates(validation, model)
-
-
-def _count(posts: np.ndarray) -> int:
+def _distinct(posts: np.ndarray) -> int:
     return len(np.unique(posts))

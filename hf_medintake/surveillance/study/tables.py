@@ -1,134 +1,68 @@
-"""A scan's figures as Arrow tables. docs/report.md defines the columns."""
+"""The tables of figures: overall, by drug, class and brand, and over time."""
 
 from dataclasses import dataclass
 
 import numpy as np
 import pyarrow as pa
+import pyarrow.compute as pc
 
-from ...data import LABELS
-from ...data.formats.arrays import number_array, string_array
 from ...data.sources.times import NO_TIME
-from .groups import Groups
-from .rates import ErrorRates
-from .scan_reader import INTAKE, NOBODY, has_reaction
+from .figures import figures
+from .frames import MISSING, Frame, count, group_by, look_up, named, select, take
+from .levels import Level
+from .scan_rows import ScanRows
+from .times import Calendar
 
-Columns = dict[str, pa.Array]
+_NAME_COLUMNS = {"drug": "drug", "class": "drug_class", "brand": "brand"}
 
 
 @dataclass(frozen=True)
 class Tables:
-    """`rows` has neither copies nor retweets."""
-
-    rows: np.ndarray
-    drugs: list[str]
-    users: list[str]
-    intake_errors: ErrorRates | None
-    reaction_errors: ErrorRates
+    scan: ScanRows
+    calendar: Calendar
 
     def overall(self) -> pa.Table:
-        return pa.table(self._figures(self.rows, np.zeros(len(self.rows), int), 1))
+        rows = self._rows()
+        return pa.table(figures(self.scan, rows | {"line": np.zeros_like(rows["index"])}, 1))
 
-    def by_drug(self) -> pa.Table:
-        drugs = Groups(self.rows["drug"])
-        names = {"drug": _names(self.drugs, self.rows["drug"][drugs.first])}
-        table = pa.table(names | self._figures(self.rows, drugs.of_row, len(drugs)))
-        return table.sort_by([("posts", "descending"), ("drug", "ascending")])
+    def by(self, level: Level) -> pa.Table:
+        size, name = len(level.names), _NAME_COLUMNS[level.name]
+        names = {name: level.names}
+        if level.name == "drug":
+            mains = [next(iter(self.scan.classes.get(drug, ())), None) for drug in self.scan.drugs]
+            names["drug_class"] = pa.array(mains, pa.string())
+        if level.name == "brand":
+            drugs = group_by(level.drugs, ["line"], min=["drug"])
+            drug = look_up(drugs, "drug", {"line": np.arange(size, dtype=np.int32)}, MISSING)
+            names["drug"] = named(drug, self.scan.names["drug"])
+        lines = level.lines(self._rows())
+        table = pa.table(names | figures(self.scan, lines, size, with_statuses=True))
+        table = table.filter(count(lines["line"], size) > 0)
+        return table.sort_by([("posts", "descending"), (name, "ascending")])
 
-    def over_time(self, calendar: np.ndarray) -> pa.Table:
-        rows, periods = self._dated(calendar)
-        return pa.table({"period": _dates(calendar)} | self._figures(rows, periods, len(calendar)))
+    def over_time(self) -> pa.Table:
+        rows, days = self._dated(), self.calendar.starts
+        columns = figures(self.scan, rows | {"line": rows["period"]}, len(days))
+        return pa.table({"period": days} | columns | {"is_partial": self.calendar.is_partial})
 
-    def by_drug_over_time(self, calendar: np.ndarray) -> pa.Table:
-        rows, periods = self._dated(calendar)
-        cells = Groups(rows["drug"], periods)
+    def over_time_by(self, level: Level) -> pa.Table:
+        rows, name = level.lines(self._dated()), _NAME_COLUMNS[level.name]
+        periods = max(len(self.calendar.starts), 1)
+        cells = pc.dictionary_encode(rows["line"].astype(np.int64) * periods + rows["period"])
+        line, period = np.divmod(cells.dictionary.to_numpy(), periods)
         names = {
-            "drug": _names(self.drugs, rows["drug"][cells.first]),
-            "period": _dates(calendar[periods[cells.first]]),
+            name: level.names.take(line),
+            "period": self.calendar.starts[period],
         }
-        table = pa.table(names | self._figures(rows, cells.of_row, len(cells)))
-        return table.sort_by([("drug", "ascending"), ("period", "ascending")])
+        table = pa.table(
+            names | figures(self.scan, rows | {"line": cells.indices.to_numpy()}, len(line))
+        )
+        return table.sort_by([(name, "ascending"), ("period", "ascending")])
 
-    def timeline(self) -> pa.Table:
-        rows = self.rows[self.rows["user"] != NOBODY]
-        pairs = Groups(rows["user"], rows["drug"])
-        is_intake = rows["label"] == INTAKE
-        times = np.where(is_intake, rows["time"], NO_TIME)
-        last = pairs.max(times)
-        first = pairs.min(np.where(times == NO_TIME, last[pairs.of_row], times))
-        intakes = pairs.count(is_intake)
-        columns = {
-            "user": _names(self.users, rows["user"][pairs.first]),
-            "drug": _names(self.drugs, rows["drug"][pairs.first]),
-            "first_intake": _moments(first),
-            "last_intake": _moments(last),
-            "count": number_array(intakes),
-            "posts_with_reaction": number_array(pairs.count(has_reaction(rows))),
-        }
-        table = pa.table(columns).take(number_array(np.flatnonzero(intakes)))
-        return table.sort_by([("user", "ascending"), ("drug", "ascending")])
+    def _rows(self) -> Frame:
+        rows = select(self.scan.rows, "drug", "brand")
+        return rows | {"index": np.arange(len(rows["drug"]), dtype=np.int32)}
 
-    def _dated(self, calendar: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-        """The rows that have a time, and the position of each one's period."""
-        rows = self.rows[self.rows["time"] != NO_TIME]
-        return rows, calendar.searchsorted(rows["time"].astype("datetime64[s]"), "right") - 1
-
-    def _figures(self, rows: np.ndarray, group: np.ndarray, size: int) -> Columns:
-        """`group` gives each row's line in a table of `size` lines."""
-        posts = Groups(group, rows["post"])
-        # A post with several drugs is intake if it is for any of them.
-        label = posts.min(rows["label"])
-        reacted = posts.max((rows["label"] == INTAKE) & has_reaction(rows))
-        line = group[posts.first]
-        counts = np.stack([_tally(line[label == i], size) for i in range(len(LABELS))], axis=1)
-        reactions = _tally(line[reacted], size)
-        of_intake = np.stack([counts[:, INTAKE] - reactions, reactions], axis=1)
-        return {
-            "posts": number_array(counts.sum(axis=1)),
-            **{name: number_array(counts[:, i]) for i, name in enumerate(LABELS)},
-            **_rates("intake_rate", self.intake_errors, counts, "intake"),
-            "reactions": number_array(reactions),
-            **_rates("reaction_rate", self.reaction_errors, of_intake, "adr"),
-            **self._people(rows, group, size),
-        }
-
-    def _people(self, rows: np.ndarray, group: np.ndarray, size: int) -> Columns:
-        pairs = Groups(group, rows["user"], rows["drug"])
-        took = pairs.max(rows["label"] == INTAKE)
-        reacted = took & pairs.max(has_reaction(rows))
-        line, user = group[pairs.first], rows["user"][pairs.first]
-        people = Groups(line, user)
-        line, is_known = line[people.first], user[people.first] != NOBODY
-        kinds = {
-            "users": is_known,
-            "takers": is_known & people.max(took),
-            "takers_with_reaction": is_known & people.max(reacted),
-        }
-        has_users = np.full(size, bool(self.users))
-        return {
-            name: number_array(_tally(line[is_counted], size), has_users)
-            for name, is_counted in kinds.items()
-        }
-
-
-def _rates(name: str, errors: ErrorRates | None, counts: np.ndarray, label: str) -> Columns:
-    rates = errors.correct(counts, label) if errors else np.full((len(counts), 3), np.nan)
-    return {
-        name + suffix: number_array(column.round(4), ~np.isnan(column))
-        for suffix, column in zip(("", "_low", "_high"), rates.T, strict=True)
-    }
-
-
-def _tally(lines: np.ndarray, size: int) -> np.ndarray:
-    return np.bincount(lines, minlength=size)
-
-
-def _names(names: list[str], positions: np.ndarray) -> pa.Array:
-    return string_array(names).take(number_array(positions))
-
-
-def _dates(days: np.ndarray) -> pa.Array:
-    return number_array(days.astype(np.int32)).view(pa.date32())
-
-
-def _moments(seconds: np.ndarray) -> pa.Array:
-    return number_array(seconds, seconds != NO_TIME).view(pa.timestamp("s", "UTC"))
+    def _dated(self) -> Frame:
+        times = self.scan.rows["time"]
+        return take(self._rows() | {"period": self.calendar.place(times)}, times != NO_TIME)

@@ -1,7 +1,11 @@
 """The calendar period that a time falls in. Everything is in UTC."""
 
+from dataclasses import dataclass
+from datetime import date
+
 import numpy as np
 
+from ...data.sources.times import NO_TIME
 from ...errors import MedIntakeError
 
 SECONDS_IN_A_DAY = 86_400
@@ -14,6 +18,37 @@ _PERIODS = {
     "year": ("Y", 1, 0),
 }
 _MOST_PERIODS = 40
+
+
+@dataclass(frozen=True)
+class Calendar:
+    period: str
+    starts: np.ndarray  # Each period's first day
+    is_partial: np.ndarray  # Whether the posts begin or end within it
+    first_day: date | None
+    last_day: date | None
+
+    @classmethod
+    def of(cls, times: np.ndarray, period: str | None) -> "Calendar":
+        times = times[times != NO_TIME]
+        period = choose_period(times, period)
+        starts = calendar(times, period)
+        is_partial = np.zeros(len(starts), bool)
+        if not len(times):
+            return cls(period, starts, is_partial, None, None)
+        ends = np.array([times.min(), times.max()])
+        first, last = day_of(ends)
+        is_partial[0] = first > starts[0]
+        is_partial[-1] |= calendar(ends + SECONDS_IN_A_DAY, period)[-1] == starts[-1]
+        return cls(period, starts, is_partial, first.item(), last.item())
+
+    def place(self, times: np.ndarray) -> np.ndarray:
+        """Each time's period, by its place in `starts`; -1 for `NO_TIME`."""
+        return (self.starts.searchsorted(day_of(times), "right") - 1).astype(np.int32)
+
+
+def day_of(times: np.ndarray) -> np.ndarray:
+    return (times // SECONDS_IN_A_DAY).astype("datetime64[D]")
 
 
 def choose_period(times: np.ndarray, wanted: str | None) -> str:

@@ -10,7 +10,7 @@ from markupsafe import Markup
 
 from hf_medintake import Classifier
 from hf_medintake.surveillance.report.page import render_page
-from hf_medintake.surveillance.study.examples import without_names
+from hf_medintake.surveillance.study.quoting import without_names
 from hf_medintake.surveillance.study.summary import summarize
 from scripts.headless import CHROMIUM, chromium
 from tests.surveillance.made_up_scans import CLINIC, post, scan_of

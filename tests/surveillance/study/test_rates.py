@@ -1,68 +1,36 @@
 import numpy as np
 import pytest
-from hypothesis import given, settings
-from hypothesis import strategies as st
+from statsmodels.stats.proportion import proportion_confint
 
-from hf_medintake import pretrained_path
-from hf_medintake.data import LABELS
-from hf_medintake.surveillance.study.rates import ErrorRates
-
-ERRORS = ErrorRates(LABELS, np.array([[280, 80, 40], [48, 480, 72], [20, 100, 880]]))
+from hf_medintake.surveillance.study.checks.coverage import Population, measure_coverage
+from hf_medintake.surveillance.study.rates import Lines, counted_share
+from tests.surveillance.made_up_scans import DRUGS, post, scan_of
 
 
-def correct(errors, counts, label="intake"):
-    return errors.correct(np.array([counts]), label)[0]
+def share(flags, people):
+    lines = Lines(np.zeros(len(flags), np.int32), np.array(people), 1)
+    return [column.item() for column in counted_share(lines, np.array(flags), np.ones(len(flags)))]
 
 
-def test_two_classes_give_rogan_and_gladens_estimate():
-    errors = ErrorRates(("0", "1"), np.array([[950, 50], [40, 60]]))
-    assert correct(errors, [800, 200], "1")[0] == pytest.approx((0.2 - 0.05) / (0.6 - 0.05))
+@pytest.mark.parametrize(("yes", "posts"), [(0, 1), (0, 20), (3, 20), (150, 1000), (20, 20)])
+def test_with_one_post_a_person_the_interval_is_wilsons(yes, posts):
+    expected = proportion_confint(yes, posts, method="wilson")
+    assert share(np.arange(posts) < yes, range(posts)) == pytest.approx([yes / posts, *expected])
 
 
-def test_the_true_rate_comes_back_from_the_expected_labels():
-    labelled = np.array([6000, 3000, 1000]) @ ERRORS.shares
-    assert correct(ERRORS, labelled.round())[0] == pytest.approx(0.6)
+def test_people_who_repeat_themselves_add_no_certainty():
+    once = share(np.arange(20) < 5, range(20))
+    assert share(np.repeat(np.arange(20) < 5, 50), np.repeat(range(20), 50)) == pytest.approx(once)
 
 
-def test_doubt_about_the_error_rates_outlasts_a_huge_scan():
-    counts = [3_000_000, 3_000_000, 4_000_000]
-    _, low, high = correct(ERRORS, counts)
-    _, sure_low, sure_high = correct(ErrorRates(LABELS, ERRORS.counts * 100), counts)
-    assert (high - low) / (sure_high - sure_low) == pytest.approx(10, rel=0.15)
-
-
-@settings(max_examples=40)
-@given(st.lists(st.integers(0, 3) | st.integers(0, 10**5), min_size=3, max_size=3).filter(any))
-def test_an_interval_holds_its_estimate_and_never_shrinks_to_a_point(counts):
-    rate, low, high = correct(ERRORS, counts)
-    assert 0 <= low <= rate <= high <= 1
-    assert high - low > 0.005
-
-
-def test_one_post_says_little_and_none_says_nothing():
-    _, low, high = correct(ERRORS, [1, 0, 0])
-    assert high - low > 0.75
-    assert np.isnan(correct(ERRORS, [0, 0, 0])).all()
-
-
-def test_a_rate_depends_only_on_its_own_counts():
-    together = ERRORS.correct(np.array([[9, 1, 1], [3, 4, 5]]), "intake")
-    assert together[1].tolist() == correct(ERRORS, [3, 4, 5]).tolist()
-
-
-def test_intervals_cover_the_truth_where_counting_misses_it():
-    generator, truth = np.random.default_rng(0), np.array([0.6, 0.2, 0.2])
-    covered = []
-    for counts in generator.multinomial(1000, truth @ ERRORS.shares, 120):
-        measured = generator.multinomial(ERRORS.counts.sum(axis=1), ERRORS.shares)
-        _, low, high = correct(ErrorRates(LABELS, measured), counts)
-        covered.append(low <= truth[0] <= high)
-        assert counts[0] / 1000 < truth[0] - 0.08
-    assert 0.9 <= np.mean(covered) < 1
-
-
-@pytest.mark.parametrize(("name", "labels"), [("intake", LABELS), ("adr", ("no_adr", "adr"))])
-def test_bundled_error_rates_can_be_inverted(name, labels):
-    errors = ErrorRates.read(pretrained_path(name))
-    assert errors.labels == labels
-    assert np.linalg.det(errors.shares) > 0.3
+def test_validated_intervals_cover_where_counting_is_far_off():
+    generator = np.random.default_rng(0)
+    used = generator.random(1000) < 0.5
+    found = used & (generator.random(1000) < 0.7)
+    labels = np.where(found, "intake", "non_intake")
+    scan = scan_of(*(post(DRUGS[i % 5], label) for i, label in enumerate(labels)))
+    population = Population(scan, np.stack([used] * 4).astype(np.float32))
+    for result in measure_coverage(population, ["use_rate"], people=400, labels=200, trials=100):
+        assert result.counted < result.true - 0.1
+        assert result.estimated == pytest.approx(result.true, abs=0.015)
+        assert 0.9 <= result.coverage < 1 and result.labels_worth > 1.3

@@ -1,0 +1,1 @@
+"""The experiments that show whether a study's statistics can be trusted."""
