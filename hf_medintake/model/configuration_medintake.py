@@ -1,6 +1,7 @@
 """Sizes and switches of the model."""
 
-from collections.abc import Sequence
+import re
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 from transformers import PreTrainedConfig
@@ -97,6 +98,12 @@ class MedIntakeConfig(PreTrainedConfig):
             kwargs.pop("custom_pipelines", None)
         super().__init__(**kwargs)
 
+    def __setattr__(self, name: str, value: Any) -> None:
+        if name in ("id2label", "label2id") and value and getattr(self, "id2label", None):
+            names = value if name == "id2label" else {i: label for label, i in value.items()}
+            _refuse_reordering(self.id2label, names)
+        super().__setattr__(name, value)
+
     def to_dict(self) -> dict[str, Any]:
         pipelines = {
             task: {"impl": reference, "pt": ["AutoModelForSequenceClassification"]}
@@ -107,3 +114,17 @@ class MedIntakeConfig(PreTrainedConfig):
     def to_diff_dict(self) -> dict[str, Any]:
         """transformers leaves out its default two labels, which would load as our default three."""
         return super().to_diff_dict() | {"id2label": self.id2label, "label2id": self.label2id}
+
+
+def _refuse_reordering(old: Mapping[Any, Any], new: Mapping[Any, Any]) -> None:
+    """The last layer would keep its order, as would the metric, and every score would be wrong."""
+
+    def in_order(names: Mapping[Any, Any]) -> list[str]:
+        return [re.sub(r"[\W_]", "", str(names[i]).casefold()) for i in sorted(names, key=int)]
+
+    if in_order(old) != in_order(new) and sorted(in_order(old)) == sorted(in_order(new)):
+        order = ", ".join(f"{index} for {name}" for index, name in old.items())
+        raise ValueError(
+            "this model's labels cannot be put in another order, as a script that sorts label "
+            f"names does; write the data's labels as numbers: {order}"
+        )

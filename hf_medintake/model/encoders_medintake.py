@@ -49,7 +49,7 @@ class WordEncoder(nn.Module):
         return self.projection(vectors)
 
 
-class Reading(NamedTuple):
+class EncoderOutput(NamedTuple):
     """What the model makes of some posts."""
 
     posts: Tensor  # (posts, hidden_size)
@@ -60,7 +60,7 @@ class Reading(NamedTuple):
 class PostEncoder(nn.Module):
     """Equations 3, 4 and 7: from word vectors to one vector a post.
 
-    Shapes: (steps, posts, input_size), lengths (posts) -> a `Reading` by (steps, posts).
+    Shapes: (steps, posts, input_size), lengths (posts) -> an `EncoderOutput` by (steps, posts).
     """
 
     def __init__(self, config: MedIntakeConfig, *, input_size: int):
@@ -74,7 +74,7 @@ class PostEncoder(nn.Module):
                 attention_size=config.attention_size or config.hidden_size,
             )
 
-    def forward(self, vectors: Tensor, lengths: Tensor) -> Reading:
+    def forward(self, vectors: Tensor, lengths: Tensor) -> EncoderOutput:
         states = self.lstm(self.dropout(vectors), lengths)
         step = torch.arange(vectors.shape[0], device=vectors.device)[:, None]
         mask = step < lengths
@@ -82,8 +82,8 @@ class PostEncoder(nn.Module):
             forward_states, backward_states = states.chunk(2, dim=-1)
             last = (forward_states * (step == lengths - 1)[..., None]).sum(dim=0)
             first = backward_states[0] * mask[0, :, None]
-            return Reading(
+            return EncoderOutput(
                 torch.cat([last, first], dim=-1), states, torch.zeros_like(states[..., 0])
             )
         weights = self.attention(states, mask)
-        return Reading((weights[..., None] * states).sum(dim=0), states, weights)
+        return EncoderOutput((weights[..., None] * states).sum(dim=0), states, weights)

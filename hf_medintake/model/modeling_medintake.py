@@ -12,11 +12,11 @@ from transformers import initialization as init
 from transformers.modeling_outputs import BaseModelOutputWithPooling, SequenceClassifierOutput
 
 from .configuration_medintake import MedIntakeConfig
-from .encoders_medintake import PostEncoder, Reading, WordEncoder
+from .encoders_medintake import EncoderOutput, PostEncoder, WordEncoder
 from .pipeline_medintake import MedIntakePipeline  # noqa: F401 (so that saving copies the file)
 from .text_medintake import FIRST_WORD_ID
 from .tokenization_medintake import MedIntakeTokenizer
-from .words_medintake import group_words, similar_lengths
+from .words_medintake import Words, group_words, similar_lengths
 
 
 class MedIntakePreTrainedModel(PreTrainedModel):
@@ -36,6 +36,17 @@ class MedIntakePreTrainedModel(PreTrainedModel):
         model.base_model.set_spellings(tokenizer)
         model._tokenizer = tokenizer
         return model
+
+    @classmethod
+    def from_pretrained(cls, *args: Any, **kwargs: Any) -> Any:
+        """Refuses integer weights, which transformers turns into floats without their scales."""
+        loaded = super().from_pretrained(*args, **kwargs)
+        model = loaded[0] if isinstance(loaded, tuple) else loaded
+        for name, weights in model.named_parameters():
+            is_matrix = weights.ndim == 2 and weights.is_floating_point() and not weights.is_meta
+            if is_matrix and weights.any() and weights.equal(weights.round()):
+                raise ValueError(f"{name} was stored as integers; only float weights can be read")
+        return loaded
 
     def save_pretrained(self, save_directory: Any, *args: Any, **kwargs: Any) -> None:
         """Also saves the model's tokenizer, if it is known and the folder lacks it."""
@@ -101,8 +112,12 @@ class MedIntakeModel(MedIntakePreTrainedModel):
             tokenizer, self.config.max_word_bytes
         )
 
-    def read(self, input_ids: Tensor, attention_mask: Tensor | None) -> tuple[Reading, Tensor]:
-        """A `Reading` by word, post after post, and the mask of the tokens where words start."""
+    def word_vectors(self, input_ids: Tensor, attention_mask: Tensor | None = None) -> Tensor:
+        """What `inputs_embeds` takes: each word's vector, spelling and all, at its first token."""
+        words = self._group(input_ids, attention_mask)
+        return _by_token(self.words(words.ids, words.spellings)[words.occurrences], words.starts)
+
+    def _group(self, input_ids: Tensor, attention_mask: Tensor | None) -> Words:
         if attention_mask is None:
             attention_mask = torch.ones_like(input_ids)
         if (
@@ -115,14 +130,35 @@ class MedIntakeModel(MedIntakePreTrainedModel):
                 "or call model.base_model.set_spellings(tokenizer)",
                 stacklevel=2,
             )
-        words = group_words(input_ids, attention_mask, self.spellings)
-        vectors = self.words(words.ids, words.spellings)
+        return group_words(input_ids, attention_mask, self.spellings)
+
+    def read(
+        self,
+        input_ids: Tensor | None,
+        attention_mask: Tensor | None,
+        inputs_embeds: Tensor | None = None,
+    ) -> tuple[EncoderOutput, Tensor]:
+        """The output by word, post after post, and the mask of the tokens where words start."""
+        if input_ids is None or (
+            inputs_embeds is not None
+            and inputs_embeds.shape != (*input_ids.shape, self.words.output_size)
+        ):
+            raise ValueError(
+                "input_ids are always needed, as they tell where words start; beside them, "
+                "inputs_embeds takes what model.base_model.word_vectors(input_ids) gives"
+            )
+        words = self._group(input_ids, attention_mask)
+        if inputs_embeds is None:
+            vectors, occurrences = self.words(words.ids, words.spellings), words.occurrences
+        else:  # One row more, for the padding of a batch with no words.
+            vectors = nn.functional.pad(inputs_embeds[words.starts], (0, 0, 0, 1))
+            occurrences = torch.arange(len(words.occurrences), device=vectors.device)
 
         first_words = words.lengths.cumsum(dim=0) - words.lengths
         # Padding steps point at one spare occurrence, so that even an empty batch has a step.
         spare = words.occurrences.shape[0]
-        occurrences = nn.functional.pad(words.occurrences, (0, 1))
-        readings, post_order, word_order = [], [], []
+        occurrences = nn.functional.pad(occurrences, (0, 1))
+        groups, post_order, word_order = [], [], []
         for posts in similar_lengths(words.lengths):
             lengths = words.lengths[posts]
             steps: Any = lengths.max().clamp(min=1)  # As an int, tracing would fix its value.
@@ -131,28 +167,29 @@ class MedIntakeModel(MedIntakePreTrainedModel):
             positions = torch.where(mask, first_words[posts] + step, spare)
             padded = vectors.index_select(0, occurrences[positions].flatten())
             group = self.posts(padded.view(*positions.shape, vectors.shape[1]), lengths)
-            readings.append(Reading(group.posts, group.states[mask], group.weights[mask]))
+            groups.append(EncoderOutput(group.posts, group.states[mask], group.weights[mask]))
             post_order.append(posts)
             word_order.append(positions[mask])
 
-        pooled, states, weights = (torch.cat(parts) for parts in zip(*readings, strict=True))
+        pooled, states, weights = (torch.cat(parts) for parts in zip(*groups, strict=True))
         by_post, by_word = torch.cat(post_order).argsort(), torch.cat(word_order).argsort()
-        return Reading(pooled[by_post], states[by_word], weights[by_word]), words.starts
+        return EncoderOutput(pooled[by_post], states[by_word], weights[by_word]), words.starts
 
     def forward(
         self,
-        input_ids: Tensor,
+        input_ids: Tensor | None = None,
         attention_mask: Tensor | None = None,
         output_attentions: bool | None = None,
         output_hidden_states: bool | None = None,
         return_dict: bool | None = None,
+        inputs_embeds: Tensor | None = None,
         **kwargs: Any,
     ) -> BaseModelOutputWithPooling | tuple[Tensor, ...]:
-        reading, starts = self.read(input_ids, attention_mask)
+        encoded, starts = self.read(input_ids, attention_mask, inputs_embeds)
         output = BaseModelOutputWithPooling(
-            last_hidden_state=_by_token(reading.states, starts),
-            pooler_output=reading.posts,
-            **_details(self.config, reading, starts, output_attentions, output_hidden_states),
+            last_hidden_state=_by_token(encoded.states, starts),
+            pooler_output=encoded.posts,
+            **_details(self.config, encoded, starts, output_attentions, output_hidden_states),
         )
         return output.to_tuple() if return_dict is False else output
 
@@ -171,23 +208,24 @@ class MedIntakeForSequenceClassification(MedIntakePreTrainedModel):
 
     def forward(
         self,
-        input_ids: Tensor,
+        input_ids: Tensor | None = None,
         attention_mask: Tensor | None = None,
         labels: Tensor | None = None,
         output_attentions: bool | None = None,
         output_hidden_states: bool | None = None,
         return_dict: bool | None = None,
+        inputs_embeds: Tensor | None = None,
         **kwargs: Any,
     ) -> SequenceClassifierOutput | tuple[Tensor, ...]:
-        reading, starts = self.medintake.read(input_ids, attention_mask)
-        logits = self.classifier(self.dropout(reading.posts))
+        encoded, starts = self.medintake.read(input_ids, attention_mask, inputs_embeds)
+        logits = self.classifier(self.dropout(encoded.posts))
         loss = None
         if labels is not None:
             loss = self.loss_function(labels=labels, pooled_logits=logits, config=self.config)
         output = SequenceClassifierOutput(
             loss=loss,
             logits=logits,
-            **_details(self.config, reading, starts, output_attentions, output_hidden_states),
+            **_details(self.config, encoded, starts, output_attentions, output_hidden_states),
         )
         return output.to_tuple() if return_dict is False else output
 
@@ -205,7 +243,7 @@ def _by_token(by_word: Tensor, starts: Tensor) -> Tensor:
 
 def _details(
     config: MedIntakeConfig,
-    reading: Reading,
+    encoded: EncoderOutput,
     starts: Tensor,
     attentions: bool | None,
     hidden_states: bool | None,
@@ -215,7 +253,7 @@ def _details(
     if config.output_attentions if attentions is None else attentions:
         if not config.use_attention:
             raise ValueError("this model has no attention weights: use_attention is False")
-        details["attentions"] = (_by_token(reading.weights, starts),)
+        details["attentions"] = (_by_token(encoded.weights, starts),)
     if config.output_hidden_states if hidden_states is None else hidden_states:
-        details["hidden_states"] = (_by_token(reading.states, starts),)
+        details["hidden_states"] = (_by_token(encoded.states, starts),)
     return details

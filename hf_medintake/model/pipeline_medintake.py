@@ -1,16 +1,14 @@
 """The text-classification pipeline, with a fast path for lists of posts."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from typing import Any
 
-import numpy as np
 import torch
 from transformers import TextClassificationPipeline
 
-from .words_medintake import pad_ids
+from .words_medintake import batches_by_length, pad_ids
 
 _POSTS_AT_ONCE = 16_384
-_TOKENS_IN_A_BATCH = 16_384
 
 
 class MedIntakePipeline(TextClassificationPipeline):
@@ -51,7 +49,7 @@ class MedIntakePipeline(TextClassificationPipeline):
         params = tokenizer_params | {"padding": False, "return_attention_mask": False}
         ids = self.tokenizer(texts, **params)["input_ids"]
         logits = torch.empty(len(texts), self.model.config.num_labels)
-        for posts in _batches(np.array([len(post) for post in ids])):
+        for posts in batches_by_length(ids):
             padded = pad_ids([ids[post] for post in posts])
             logits[posts] = self.forward({"input_ids": padded})["logits"].float()
         return logits.split(1)
@@ -62,12 +60,3 @@ def _is_column(inputs: Any) -> bool:
     if isinstance(inputs, str):
         return False
     return isinstance(inputs, tuple) or hasattr(inputs, "tolist") or hasattr(inputs, "column_name")
-
-
-def _batches(lengths: np.ndarray) -> Iterator[np.ndarray]:
-    """Indices of posts, longest first, in batches of a bounded number of tokens."""
-    order = np.argsort(-lengths, kind="stable")
-    while len(order):
-        size = max(_TOKENS_IN_A_BATCH // max(lengths[order[0]], 1), 1)
-        yield order[:size]
-        order = order[size:]

@@ -11,6 +11,7 @@ from .text_medintake import FIRST_BYTE_ID, PAD_ID, UNKNOWN_WORD_ID
 
 # An LSTM call costs about as much to start as to run over this many words.
 _WORDS_WORTH_A_CALL = 256
+_TOKENS_IN_A_BATCH = 16_384
 
 
 class Words(NamedTuple):
@@ -29,6 +30,16 @@ def pad_ids(posts: Sequence[Sequence[int]]) -> Tensor:
     for row, ids in zip(padded, posts, strict=True):
         row[: len(ids)] = ids
     return torch.from_numpy(padded)
+
+
+def batches_by_length(posts: Sequence[Sequence[int]]) -> Iterator[np.ndarray]:
+    """Indices of posts, longest first, in batches of a bounded number of tokens."""
+    lengths = np.array([len(post) for post in posts])
+    order = np.argsort(-lengths, kind="stable")
+    while len(order):
+        size = max(_TOKENS_IN_A_BATCH // max(lengths[order[0]], 1), 1)
+        yield order[:size]
+        order = order[size:]
 
 
 def group_words(input_ids: Tensor, attention_mask: Tensor, known_spellings: Tensor) -> Words:

@@ -116,6 +116,9 @@ def _float32_weights(path: Path) -> dict[str, np.ndarray]:
         if any(file.get_slice(name).get_dtype() == "BF16" for name in names):
             import ml_dtypes  # noqa: F401 (teaches NumPy bfloat16, and is slow to import)
         tensors = {name: file.get_tensor(name) for name in names}
+    for name, tensor in tensors.items():
+        if tensor.dtype.kind in "iu" and name != "medintake.spellings":
+            raise ValueError(f"{name} is stored as {tensor.dtype}; only float weights can be read")
     return {
         name: tensor if tensor.dtype == np.uint8 else tensor.astype(np.float32, copy=False)
         for name, tensor in tensors.items()

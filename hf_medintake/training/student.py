@@ -11,7 +11,7 @@ from torch import Tensor, nn
 from transformers import Trainer
 
 from ..model import MedIntakeForSequenceClassification, MedIntakeTokenizer
-from ..model.encoders_medintake import Reading
+from ..model.encoders_medintake import EncoderOutput
 from ..model.words_medintake import pad_ids
 from .labelling import STATE_SIZE
 from .recipe import Recipe, fit
@@ -108,7 +108,7 @@ class _Student(nn.Module):
             loss = loss + BURIED_WEIGHT * nn.functional.cross_entropy(buried, probabilities)
         return {"loss": loss, "logits": logits}
 
-    def _buried(self, reading: Reading, post_of_word: Tensor, is_ordinary: Tensor) -> Tensor:
+    def _buried(self, reading: EncoderOutput, post_of_word: Tensor, is_ordinary: Tensor) -> Tensor:
         """Each post's vector, were attention to share it with thousands of ordinary words.
 
         This teaches the model to find one sentence in a long post, without running the LSTM on one.

@@ -33,6 +33,16 @@ def test_evaluate_loads_the_same_scorer(metric):
     assert scores["f1"] == 0.5
 
 
+@pytest.mark.parametrize(
+    ("labels", "message"), [(None, "name the classes"), (["healthy", "ill"], "positives=")]
+)
+def test_two_classes_need_to_say_which_is_positive(metric, labels, message):
+    all_negative = {"predictions": [0] * 4, "references": [0, 0, 0, 1]}
+    with pytest.raises(ValueError, match=message):
+        metric.compute(**all_negative, labels=labels)
+    assert metric.compute(**all_negative, labels=["healthy", "ill"], positives=["ill"])["f1"] == 0
+
+
 def test_other_tasks(metric):
     scores = metric.compute(predictions=[1, 1, 0], references=[1, 0, 0], labels=["no", "yes"])
     assert (scores["precision"], scores["recall"]) == (0.5, 1)

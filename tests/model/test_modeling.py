@@ -1,10 +1,14 @@
 import json
+import shutil
 
 import pytest
 import torch
+from captum.attr import IntegratedGradients
+from safetensors.torch import load_file, save_file
 from transformers import AutoModel, AutoModelForSequenceClassification, AutoTokenizer
 
 from hf_medintake import (
+    Classifier,
     MedIntakeConfig,
     MedIntakeForSequenceClassification,
     MedIntakeModel,
@@ -117,3 +121,48 @@ def test_saving_over_another_model_replaces_its_tokenizer(build_model, tokenizer
     MedIntakeTokenizer.from_words(reversed(tokenizer.words)).save_pretrained(tmp_path)
     build_model().save_pretrained(tmp_path)
     assert AutoTokenizer.from_pretrained(tmp_path).words == tokenizer.words
+
+
+@pytest.mark.parametrize("posts", [POSTS, [""]])
+def test_word_vectors_can_stand_for_the_words(build_model, tokenizer, posts):
+    model, batch = build_model(), tokenizer(posts, padding=True, return_tensors="pt")
+    vectors = model.base_model.word_vectors(**batch)
+    torch.testing.assert_close(model(**batch, inputs_embeds=vectors).logits, model(**batch).logits)
+    for wrong in ({"inputs_embeds": vectors}, {**batch, "inputs_embeds": vectors[..., :3]}):
+        with pytest.raises(ValueError, match="word_vectors"):
+            model(**wrong)
+
+
+def test_integrated_gradients_add_up_to_the_change_in_the_logit(build_model, tokenizer):
+    model = build_model()
+    ids = tokenizer(["i took zzyzx today", "qq"], padding=True, return_tensors="pt")["input_ids"]
+    gradients = IntegratedGradients(lambda vectors, ids: model(ids, inputs_embeds=vectors).logits)
+    attributions, errors = gradients.attribute(
+        model.base_model.word_vectors(ids),
+        target=0,
+        additional_forward_args=ids,
+        return_convergence_delta=True,
+    )
+    assert errors.abs().max() < 1e-3
+    assert attributions.any(dim=-1).sum(dim=1).tolist() == [4, 1]
+
+
+def test_labels_can_be_renamed_but_not_reordered(build_model):
+    config = build_model().config
+    with pytest.raises(ValueError, match="1 for possible_intake"):
+        config.label2id = {name: index for index, name in enumerate(sorted(LABELS))}
+    with pytest.raises(ValueError, match="another order"):
+        config.id2label = dict(enumerate(["Intake", "Non-intake", "Possible intake"]))
+    config.label2id, config.id2label = {"0": 0, "1": 1, "2": 2}, dict(enumerate("012"))
+    assert config.id2label[2] == "2"
+
+
+@pytest.mark.parametrize("dtype", [torch.int8, torch.uint8])
+def test_integer_weights_are_refused(checkpoint, tmp_path, dtype):
+    path = shutil.copytree(checkpoint, tmp_path / "copy") / "model.safetensors"
+    weights = load_file(path)
+    weights["classifier.weight"] = (weights["classifier.weight"].abs() * 50).to(dtype)
+    save_file(weights, path, {"format": "pt"})
+    for loader in (AutoModelForSequenceClassification, Classifier):
+        with pytest.raises(ValueError, match="only float weights"):
+            loader.from_pretrained(path.parent)

@@ -2,7 +2,8 @@ import subprocess
 import sys
 
 SCRIPT = """
-import sys
+import gc, sys
+gc.disable()  # Collecting while torch is imported takes a second or two.
 import hf_medintake.model.text_medintake
 assert "transformers" not in sys.modules
 import transformers
