@@ -25,13 +25,16 @@ class Entry:
     summary: str
 
     def load(self) -> "System":
-        module, function = self.definition.split(".")
         try:
-            system = getattr(import_module(f".{module}", __package__), function)
+            system = getattr(import_module(self.module), self.definition.partition(".")[2])
         except ModuleNotFoundError as error:
             install = 'pip install ".[baselines]"'
             raise MedIntakeError(f"{self.name} needs {error.name}: {install}") from error
         return partial(system, name=self.name) if self.is_encoder else system
+
+    @property
+    def module(self) -> str:
+        return f"{__package__}.{self.definition.partition('.')[0]}"
 
     @property
     def is_encoder(self) -> bool:
@@ -57,7 +60,7 @@ SYSTEMS = {
         Entry("bilstm", "xiong.bilstm", _NETWORK, "full without either"),
         Entry("nb", "ngrams.nb", (), "Naive Bayes on word n-grams"),
         Entry("svm", "ngrams.svm", (), "Linear SVM on word n-grams"),
-        Entry("charcnn", "charcnn.charcnn", RECIPE_SETTINGS, "Six convolutions over characters"),
+        Entry("charcnn", "charcnn.charcnn", RECIPE_SETTINGS, "Shallow CNN over characters"),
         Entry("attrnn", "attrnn.attrnn", _NETWORK, "BiLSTM: first, last and attended states"),
         Entry("infynlp", "infynlp.infynlp", _INFYNLP, "Shallow CNNs, searched and averaged"),
         Entry("uknlp", "uknlp.uknlp", _UKNLP, "CNNs with attention, averaged"),

@@ -3,17 +3,17 @@
 import time
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
-from importlib.metadata import version
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from ..data import Labelled
-from ..data.digests import digest, identity
+from ..data.digests import digest
 from ..metric.scores import positive_ids
+from ..training.dependencies import code_identity
 from ..training.splits import contents_of
 from .catalogue import Entry
 from .outcomes import Outcome
-from .resources import Resources, check_encoder
+from .resources import Resources, check_encoder, source_identity
 from .rounds import Round, choose_rounds
 from .scoring import Row, Runs, score_systems
 from .settings import Settings
@@ -64,9 +64,9 @@ class Comparison:
     def path_of(self, entry: Entry, seed: int, round_: Round) -> Path:
         tables = (*round_.split, round_.scored)
         settings = {name: self.identities[name] for name in entry.uses}
-        system = identity(entry.name) if entry.is_encoder else entry.name
+        system = source_identity(entry.name) if entry.is_encoder else entry.name
         task = (list(map(len, tables)), *contents_of(tables), self.labels, self.positives)
-        key = digest(version("hf-medintake"), system, settings, seed, *task)
+        key = digest(code_identity(entry.module), system, settings, seed, *task)
         return self.cache / f"{'encoder' if entry.is_encoder else entry.name}-{key}.json"
 
     def _outcomes(

@@ -6,11 +6,14 @@ from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from huggingface_hub import try_to_load_from_cache
+
 from .. import drugs
 from ..data.digests import digest, identity
 from ..data.formats.files import lines_of
 from ..errors import MedIntakeError
 from ..model import MedIntakeConfig
+from ..training.dependencies import content_identity
 from ..training.vectors import encoder_config, is_vector_file, read_vector_file
 from .settings import Settings
 
@@ -61,14 +64,15 @@ class Resources:
         """What a setting comes to, for a `digest`. A resource that cannot be loaded fails here."""
         match setting:
             case "vectors":
-                return identity(self.vector_source)
+                return self.vector_source and source_identity(self.vector_source)
             case "clusters":
                 return digest(self.clusters)
             case "drug_list":
                 return digest(sorted(self.drug_names))
             case "spacy_model":
                 meta = self.spacy.meta
-                return meta["name"], meta["version"], identity(self.settings.spacy_model)
+                folder = self.spacy.path
+                return meta["name"], meta["version"], folder and content_identity(folder)
         return getattr(self.settings, setting)
 
     def stand_ins(self, used: Iterable[str]) -> list[str]:
@@ -88,6 +92,13 @@ class Resources:
         if "drug_list" in missing:
             sentences.append("The package's drug catalogue stands in for RxNorm (`drug_list=`).")
         return sentences
+
+
+def source_identity(name_or_path: str) -> object:
+    """A file or folder as it is now, or the revision of a Hub encoder whose config was loaded."""
+    if Path(name_or_path).exists():
+        return identity(name_or_path)
+    return name_or_path, try_to_load_from_cache(name_or_path, "config.json")
 
 
 def check_encoder(name: str) -> None:

@@ -90,6 +90,13 @@ def test_a_changed_resource_is_trained_on_again(compare, table, trained, tmp_pat
     assert len(trained) == 2
 
 
+def test_changed_code_is_trained_on_again(compare, table, trained, monkeypatch):
+    compare(table, "--systems", "nb")
+    monkeypatch.setattr("hf_medintake.baselines.comparison.code_identity", lambda module: module)
+    compare(table, "--systems", "nb")
+    assert len(trained) == 2
+
+
 def test_folds_score_every_post(compare, table, rows, tmp_path):
     compare(table, "--systems", "nb", "--folds", "3", "--output", "rows.json")
     [row] = json.loads((tmp_path / "rows.json").read_text())
