@@ -3,7 +3,6 @@
 from collections import Counter
 from collections.abc import Collection, Sequence
 
-from ..errors import MedIntakeError
 from .words import ngrams, words
 
 _ORDINARY_WORDS = 20_000
@@ -18,12 +17,7 @@ def mine_terms(
     The paper's authors then read their list. Here a word must be over twice as common in positive
     posts as in the others, which still leaves symptoms and the like among the drugs.
     """
-    try:
-        from wordfreq import top_n_list
-    except ImportError as error:
-        raise MedIntakeError(
-            'mining terms needs the "mining" extra: pip install ".[mining]"'
-        ) from error
+    from wordfreq import top_n_list  # Slow to import, and a scan has no use for it.
 
     found: set[str] = set()
     uses: Counter[tuple[str, bool]] = Counter()

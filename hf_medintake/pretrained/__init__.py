@@ -1,5 +1,6 @@
 """The bundled checkpoints, each an ordinary Hugging Face folder."""
 
+import json
 from pathlib import Path
 
 from ..errors import MedIntakeError
@@ -12,3 +13,18 @@ def pretrained_path(task: str = "intake") -> str:
     if task not in TASKS:
         raise MedIntakeError(f"the bundled models are {', '.join(TASKS)}; there is no {task!r}")
     return str(Path(__file__).with_name(task))
+
+
+def replace_code_with_import(folder: Path) -> None:
+    """Make a saved checkpoint fit to commit: its copies of `model/` give way to one import.
+
+    transformers runs the config's file first, and from then on prefers the package's classes.
+    """
+    config = json.loads((folder / "config.json").read_bytes())
+    module, name = config["auto_map"]["AutoConfig"].split(".")
+    for copy in folder.glob("*.py"):
+        copy.unlink()
+    (folder / f"{module}.py").write_text(
+        '"""For `trust_remote_code=True` in a checkout. A wheel has the model\'s code here."""\n\n'
+        f"from hf_medintake.model import {name}  # noqa: F401\n"
+    )

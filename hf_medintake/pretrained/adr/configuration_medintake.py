@@ -1,1 +1,3 @@
-../../model/configuration_medintake.py
+"""For `trust_remote_code=True` in a checkout. A wheel has the model's code here."""
+
+from hf_medintake.model import MedIntakeConfig  # noqa: F401

@@ -1,1 +1,0 @@
-../../model/pipeline_medintake.py

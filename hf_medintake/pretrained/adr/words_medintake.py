@@ -1,1 +1,0 @@
-../../model/words_medintake.py

@@ -1,1 +1,0 @@
-../../model/encoders_medintake.py

@@ -1,1 +1,0 @@
-../../model/modeling_medintake.py

@@ -1,1 +1,0 @@
-../../model/text_medintake.py

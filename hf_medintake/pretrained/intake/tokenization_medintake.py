@@ -1,1 +1,0 @@
-../../model/tokenization_medintake.py
