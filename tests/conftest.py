@@ -8,6 +8,7 @@ os.environ["HF_HUB_OFFLINE"] = "1"
 os.environ["OMP_NUM_THREADS"] = "1"
 
 import csv
+import gc
 import shutil
 import sys
 from itertools import product
@@ -34,6 +35,11 @@ TINY = {
 _DRUGS = ["advil", "tylenol", "aspirin", "xanax", "motrin"]
 _ENDINGS = ["today", "for my head", "again", "before work", "at lunch", "lol"]
 _OPENINGS = {"intake": "i took", "possible_intake": "i need", "non_intake": "you should try"}
+
+
+def pytest_collection_finish():
+    """Trainer collects garbage several times a run; this spares it all that imports have made."""
+    gc.freeze()
 
 
 @pytest.fixture(scope="session", autouse=True)
@@ -143,7 +149,8 @@ def medintake(capsys):
         printed = capsys.readouterr()
         assert bool(status) == fails, printed.err
         if fails:
-            assert printed.err.count("\n") == 1, printed.err
+            lines = [line for line in printed.err.splitlines() if not line.startswith("Read ")]
+            assert len(lines) == 1, printed.err
         return printed.err if fails else printed.out
 
     return run

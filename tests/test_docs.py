@@ -15,7 +15,7 @@ from hf_medintake import sample_path, scan
 from hf_medintake.data import LABELS
 
 ROOT = Path(__file__).parents[1]
-CARDS = sorted(path.resolve() for path in ROOT.glob("hf_medintake/pretrained/*/README.md"))
+CARDS = [ROOT / "model_card.md", *sorted(ROOT.glob("hf_medintake/pretrained/*/README.md"))]
 PAGES = [ROOT / "README.md", *CARDS, *sorted(ROOT.glob("docs/*.md"))]
 
 
@@ -84,6 +84,7 @@ def test_commands(block, as_a_user, medintake, checkpoint, monkeypatch):
         return train(trainer, **options)
 
     monkeypatch.setattr(Trainer, "train", train_briefly)
+    monkeypatch.setattr("hf_medintake.training.run.require_better_than_guessing", lambda *_: None)
     monkeypatch.setattr("hf_medintake.training.publish._upload", lambda *_, public: "uploaded")
     if "push" in block:
         shutil.copytree(checkpoint, "my-model")

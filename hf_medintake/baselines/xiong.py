@@ -8,7 +8,7 @@ from .trial import Predictor, Trial
 
 
 def full(trial: Trial, **switches: bool) -> Predictor:
-    start = FromScratch(trial.resources.vector_source)
+    start = FromScratch(trial.resources.vector_source, every_word=True)
     model, tokenizer = start.build(trial.texts, trial.labels, **switches)
     return train_network(
         trial, model, lambda texts: tokenizer(texts)["input_ids"], RECIPE, tokenizer=tokenizer

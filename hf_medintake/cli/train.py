@@ -5,9 +5,9 @@ from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from ..errors import MedIntakeError
+from ..errors import MedIntakeError, listing
 from . import options
-from .terminal import note, note_if_accuracy, printable, quieten_transformers
+from .terminal import note, note_if_accuracy, print_table, printable, quieten_transformers
 
 if TYPE_CHECKING:
     from ..training.recipe import Recipe
@@ -84,6 +84,8 @@ def _print_results(results: dict[str, Any], output: Path) -> None:
         )
     if teacher := results.get("teacher_validation"):
         print(f"Teacher's validation F1 {teacher['f1']:.3f}")
+    if "candidates" in results:
+        _print_candidates(results)
     scores = results["validation"]
     print(
         f"Validation F1 {scores['f1']:.3f} (precision {scores['precision']:.3f}, recall "
@@ -93,6 +95,31 @@ def _print_results(results: dict[str, Any], output: Path) -> None:
     note_if_accuracy(results["positive_labels"], results["labels"])
     if not results["start_is_on_record"]:
         note("The starting model has no record of its training posts, so these may be among them.")
-    if epochs := results.get("refit_epochs"):
+    if absent := results.get("absent_labels"):
+        is_kept = "start" in results["candidates"] and not results["new_head"]
+        fate = "keeps what the starting model knew of it" if is_kept else "cannot have learnt it"
+        note(f"No training post has the label {listing(absent)}; the model {fate}.")
+    if results.get("refit") and results["kept"] == "trained":
+        epochs = results["refit_epochs"]
         print(f"Then refitted on all {results['training_posts']:,} posts, for {epochs:.1f} epochs")
+    elif results.get("refit") and results["new_head"]:
+        print(f"Then refitted the last layer on all {results['training_posts']:,} posts")
     print(f"Saved to {output}")
+
+
+def _print_candidates(results: dict[str, Any]) -> None:
+    titles = {
+        "guessing": "One label for every post",
+        "start": "Starting model" + (", with a new last layer" if results["new_head"] else ""),
+        "trained": "After training",
+    }
+    rows = [
+        (
+            titles[name],
+            score["f1"],
+            "{:.3f} to {:.3f}".format(*score["f1_interval"]),
+            "kept" if name == results["kept"] else "",
+        )
+        for name, score in results["candidates"].items()
+    ]
+    print_table([("", "F1", "95% interval", ""), *rows])

@@ -5,6 +5,8 @@ from typing import Any
 
 from huggingface_hub import EvalResult, ModelCard, ModelCardData
 
+from ..data import LABELS
+
 _SCORES = ("precision", "recall", "f1")
 _TEMPLATE = Path(__file__).with_name("card_template.md")
 
@@ -24,5 +26,13 @@ def write_card(folder: Path, results: dict[str, Any]) -> None:
         ]
         or None,
     )
-    card = ModelCard.from_template(metadata, str(_TEMPLATE), scores=_SCORES, **results)
+    is_intake = sorted(results["labels"]) == sorted(LABELS)
+    card = ModelCard.from_template(
+        metadata, str(_TEMPLATE), scores=_SCORES, is_intake=is_intake, names=_names, **results
+    )
     card.save(folder / "README.md")
+
+
+def _names(labels: list[str]) -> str:
+    """As code spans, in which Markdown and HTML stay text."""
+    return ", ".join(f"`{' '.join(label.replace('`', ' ').split())}`" for label in labels)

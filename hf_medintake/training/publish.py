@@ -7,9 +7,9 @@ from tempfile import TemporaryDirectory
 
 from httpx2 import TransportError
 from huggingface_hub import HfApi
+from transformers import AutoModelForSequenceClassification, AutoTokenizer
 
 from ..errors import MedIntakeError
-from ..model import MedIntakeForSequenceClassification, MedIntakeTokenizer
 from ..runtime.checkpoint import Checkpoint
 from .card import write_card
 
@@ -20,8 +20,8 @@ def push(folder: Path, repo_id: str, *, public: bool = False) -> str:
     # Saving afresh into an empty folder leaves behind whatever else lies beside the checkpoint.
     with TemporaryDirectory() as temporary:
         upload = Path(temporary)
-        MedIntakeTokenizer.from_pretrained(folder).save_pretrained(upload)
-        MedIntakeForSequenceClassification.from_pretrained(folder).save_pretrained(upload)
+        for auto_class in (AutoTokenizer, AutoModelForSequenceClassification):
+            auto_class.from_pretrained(folder, trust_remote_code=False).save_pretrained(upload)
         if (folder / "README.md").exists():
             shutil.copyfile(folder / "README.md", upload / "README.md")
         else:
@@ -36,8 +36,14 @@ def push(folder: Path, repo_id: str, *, public: bool = False) -> str:
 def _upload(folder: Path, repo_id: str, *, public: bool) -> str:
     hub = HfApi()
     repository = hub.create_repo(repo_id, private=not public, exist_ok=True)
-    if not public and not hub.model_info(repository.repo_id).private:
+    is_private = hub.model_info(repository.repo_id).private
+    if not public and not is_private:
         raise MedIntakeError(f"{repo_id} exists and is public; `public=True` uploads all the same")
+    if public and is_private:  # Opening it would publish its earlier commits too.
+        raise MedIntakeError(
+            f"{repo_id} exists and is private, so nothing was uploaded; make it public in its "
+            "settings on the Hub, or leave out `public=True`"
+        )
     hub.upload_folder(repo_id=repository.repo_id, folder_path=folder)
     return str(repository)
 

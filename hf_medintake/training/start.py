@@ -10,17 +10,20 @@ import numpy as np
 
 from ..data.corpus.seen import is_on_record, load_seen
 from ..data.digests import identity
+from ..drugs import listed_names
 from ..errors import MedIntakeError
 from ..model import MedIntakeForSequenceClassification, MedIntakeTokenizer
 from ..runtime.checkpoint import Checkpoint, locate
 from .recipe import FINE_TUNE, PAPER
 from .splits import NOTHING_SEEN
 from .vectors import encoder_vectors, file_vectors, is_vector_file, set_word_vectors
+from .vocabulary import public_words
 
 Model = MedIntakeForSequenceClassification
 
 # A vocabulary from a few thousand posts lacks many of the words in new ones.
 _WORD_DROPOUT = 0.15
+_MOST_WORDS = 30_000
 
 
 @dataclass(frozen=True)
@@ -35,8 +38,12 @@ class FromCheckpoint:
         return locate(self.name_or_path)
 
     @cached_property
+    def checkpoint(self) -> Checkpoint:
+        return Checkpoint.read(self.folder)
+
+    @property
     def labels(self) -> Sequence[str] | None:
-        return Checkpoint.read(self.folder).labels
+        return self.checkpoint.labels
 
     @property
     def seen(self) -> np.ndarray:
@@ -59,19 +66,21 @@ class FromCheckpoint:
     ) -> tuple[Model, MedIntakeTokenizer]:
         model = Model.from_pretrained(self.folder, dtype="float32")
         if list(labels) != list(self.labels or ()):  # Other classes get a new last layer.
-            encoder = model.medintake
-            model.config.id2label = dict(enumerate(labels))
-            model.config.label2id = {name: index for index, name in enumerate(labels)}
-            model = Model(model.config)
+            config = model.config.to_dict() | {"id2label": dict(enumerate(labels)), "label2id": {}}
+            encoder, model = model.medintake, Model(model.config.from_dict(config))
             model.medintake = encoder
         return model, MedIntakeTokenizer.from_pretrained(self.folder)
 
 
 @dataclass(frozen=True)
 class FromScratch:
-    """The paper's sizes and settings. `vectors` is a word-vector file or a Hub encoder."""
+    """The paper's sizes and settings. `vectors` is a word-vector file or a Hub encoder.
+
+    `every_word` lets people's names into the vocabulary, so it is for a model that is not saved.
+    """
 
     vectors: str | None = None
+    every_word: bool = False
     recipe = PAPER
     labels = None
     seen = NOTHING_SEEN
@@ -86,7 +95,11 @@ class FromScratch:
         self, texts: Sequence[str], labels: Sequence[str], **config: Any
     ) -> tuple[Model, MedIntakeTokenizer]:
         """`config` goes to `MedIntakeConfig`."""
-        tokenizer = MedIntakeTokenizer.train(texts)
+        if self.every_word:
+            tokenizer = MedIntakeTokenizer.train(texts)
+        else:
+            words = public_words(texts, drug_names=listed_names(), fewest_posts=2)
+            tokenizer = MedIntakeTokenizer.from_words(words[:_MOST_WORDS])
         config["id2label"] = dict(enumerate(labels))
         if self.vectors is None:
             return Model.from_tokenizer(tokenizer, word_dropout=_WORD_DROPOUT, **config), tokenizer

@@ -5,8 +5,11 @@ import sys
 from pathlib import Path
 
 import pytest
+import torch
 from safetensors.torch import load_file
 from transformers import Trainer
+
+from hf_medintake.data import LABELS
 
 
 @pytest.fixture(scope="session")
@@ -17,6 +20,22 @@ def results():
 @pytest.fixture(scope="session")
 def weights():
     return lambda folder: load_file(folder / "model.safetensors")
+
+
+@pytest.fixture(scope="session")
+def learned(tmp_path_factory, build_model, tokenizer, rows):
+    """A tiny checkpoint that gets `rows` right, with no record of having seen them."""
+    model = build_model()
+    posts = tokenizer([text for text, _ in rows], padding=True, return_tensors="pt")
+    labels = torch.tensor([LABELS.index(label) for _, label in rows])
+    optimiser = torch.optim.Adam(model.parameters(), lr=0.03)
+    for _ in range(30):
+        optimiser.zero_grad()
+        model(**posts, labels=labels).loss.backward()
+        optimiser.step()
+    folder = tmp_path_factory.mktemp("learned")
+    model.save_pretrained(folder)
+    return folder
 
 
 @pytest.fixture(scope="session")

@@ -3,6 +3,7 @@
 Such a thread aborts the process only now and then, so the exit status alone would seldom show it.
 """
 
+import gc
 import runpy
 import time
 from contextlib import suppress
@@ -18,6 +19,7 @@ def gloo_is_running():
 
 
 if __name__ == "__main__":
+    gc.disable()  # Collecting while torch is imported takes a second or two.
     try:
         runpy.run_module("hf_medintake", run_name="__main__")
     except SystemExit as stop:
