@@ -5,6 +5,7 @@ from argparse import ArgumentParser, Namespace
 from dataclasses import asdict
 from typing import Any
 
+from ..data import Tally
 from ..surveillance.evaluation import SPLITS, evaluate
 from . import options
 from .terminal import note, print_table, printable
@@ -32,6 +33,7 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 
 def run(arguments: Namespace) -> None:
+    tally = Tally()
     report = evaluate(
         arguments.data,
         model=arguments.model,
@@ -41,8 +43,10 @@ def run(arguments: Namespace) -> None:
         by=arguments.by,
         errors=arguments.errors,
         archive=arguments.archive,
+        tally=tally,
         **asdict(options.read_options(arguments)),
     )
+    note(printable(str(tally)))
     options.note_skipped(report["skipped"])
     if report["training_is_on_record"] is False:
         note("This model has no record of its training posts, so some of these may be among them.")

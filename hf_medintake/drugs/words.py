@@ -15,7 +15,8 @@ from ..data.formats.arrays import number_array, string_array
 from ..model.text_medintake import LINK, USER_NAME, build_normalizer
 from .keys import keys_at
 
-_NO_WORDS = re.compile(f"{LINK}|{USER_NAME}".encode(), re.IGNORECASE)
+_SUBREDDIT = r"(?<=\br/)\w++"  # Reddit makes a link of r/adderall.
+_NO_WORDS = re.compile(f"{LINK}|{USER_NAME}|{_SUBREDDIT}".encode(), re.IGNORECASE)
 _WORD = re.compile(rb"[a-z\x80-\xff]+|[0-9]+")
 _WORDS_ONLY = bytes(b if b > 127 or bytes([b]).isalnum() else 0 for b in range(256)).lower()
 _GONE = b"\xff"  # In no UTF-8 text

@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from ..data import LABELS, Labelled, read_labelled, read_run
+from ..data import LABELS, Labelled, Tally, read_labelled, read_run
 from ..data.corpus.seen import fingerprints, is_on_record, load_seen
 from ..data.sources.in_memory import options_of
 from ..errors import MedIntakeError, listing
@@ -27,7 +27,8 @@ def evaluate(
     by: Sequence[str] = (),
     errors: int = 0,
     archive: str | Path | None = None,
-    **columns: str,
+    tally: Tally | None = None,
+    **columns: Any,
 ) -> dict[str, Any]:
     """How well `model`, or the run file `run`, does on labelled posts: plain data, ready for JSON.
 
@@ -38,6 +39,7 @@ def evaluate(
         by: Columns to break the scores down by.
         errors: How many of the most confident errors to list, with their posts.
         archive: Tweets to join with files that hold only their IDs.
+        tally: Is told which source and columns the files were read by.
         columns: How to read the data, such as `label_column="gold"`.
     """
     if run is not None and (model is not None or errors):
@@ -53,7 +55,9 @@ def evaluate(
         labels, seen, on_record = checkpoint.labels, load_seen(folder), is_on_record(folder)
         positive = positive or _saved_positives(checkpoint)
 
-    labelled = read_labelled(data, options_of(columns), known_labels=labels, archive=archive)
+    labelled = read_labelled(
+        data, options_of(columns), known_labels=labels, archive=archive, tally=tally
+    )
     split = _choose_split(labelled, split)
     gold = labelled.splits[split]
     if labelled.labels != labels:

@@ -67,7 +67,7 @@ def test_a_mention_has_its_place_and_generic_name(finder, post, text, drug):
         "he has the ability to be accurate",
         "www.advil.com t.co/xanax @my_advil",
         "#ambientmusic #badvillain",
-        "@advil https://example.org/xanax u/tylenol",
+        "@advil https://example.org/xanax u/tylenol r/adderall",
         "a birth. Control it",
         "cannot sleep - meds not working, so cold\nmed school",
         "just drank a Sunkist with Arvin",

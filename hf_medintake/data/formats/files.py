@@ -53,7 +53,7 @@ _FORMATS = {
 _ARCHIVED_TWEETS = re.compile(r"tweets?(-part\d+)?\.js$", re.IGNORECASE)
 # Hidden files, Excel's lock files, notes about the data, and what Spark and macOS leave behind
 _NOT_DATA = re.compile(
-    r"\.|~\$|(?i:(readme|licen[cs]e)\b.*\.txt$)"
+    r"\.|~\$|(?i:readme|licen[cs]e)\b"
     r"|(_temporary|_delta_log|_spark_metadata|__MACOSX)$"
 )
 

@@ -138,7 +138,10 @@ class Fields:
             if isinstance(self.rows, Records):
                 cells = self.rows.values(name)
             else:
-                cells = values_of(self._column(name))
+                column = self._column(name)
+                is_text = column.type in (pa.string(), pa.large_string())
+                is_plain = is_text and not pc.match_substring_regex(column, r"^\[?\{").true_count
+                cells = [] if is_plain else values_of(column)
             self._objects[name] = [_as_object(cell) for cell in cells]
         return self._objects[name]
 
