@@ -1,6 +1,7 @@
 """The peers. Each is trained on the training split, and is then a function from posts to ids."""
 
 import os
+import pickle
 import re
 import warnings
 from collections.abc import Callable
@@ -10,26 +11,37 @@ from pathlib import Path
 
 import numpy as np
 import onnxruntime
+import pyarrow as pa
 import torch
 from onnxruntime.quantization import quantize_dynamic
 from transformers import AutoModelForSequenceClassification, AutoTokenizer
 
-from hf_medintake.data import LABELS
+from hf_medintake.data import LABELS, atomic_file, atomic_folder
 from hf_medintake.training.splits import Split
-from hf_medintake.training.teacher import TEACHER, tidy, tokenize_tidied, tune_teacher
+from hf_medintake.training.teacher import TEACHER, encoder_ids, load_encoder, tune_teacher
 
 Predict = Callable[[list[str]], np.ndarray]
 
-MINILM = "sentence-transformers/all-MiniLM-L6-v2"
-ROBERTA = "FacebookAI/roberta-base"
-_LEARNING_RATES = {MINILM: 1e-4, ROBERTA: 3e-5}
+MINILM, ROBERTA = "MiniLM-L6 int8", "RoBERTa-base int8"
+# Each one's encoder and learning rate
+TRANSFORMERS = {
+    MINILM: ("sentence-transformers/all-MiniLM-L6-v2", 1e-4),
+    ROBERTA: ("FacebookAI/roberta-base", 3e-5),
+}
 _BATCH_SIZE = 32
 
 
-def tuned(encoder: str, split: Split, work: Path) -> Path:
-    folder = work / encoder.partition("/")[2]
-    recipe = replace(TEACHER, learning_rate=_LEARNING_RATES[encoder])
-    tune_teacher(encoder, folder, split, labels=LABELS, recipe=recipe)
+def transformer(name: str, split: Split | None, work: Path) -> Path:
+    """With no `split`, its head is untrained: it is as fast, and its labels mean nothing."""
+    encoder, learning_rate = TRANSFORMERS[name]
+    folder = work / f"{encoder.partition('/')[2]}{'-untuned' if split is None else ''}"
+    if split is not None:
+        recipe = replace(TEACHER, learning_rate=learning_rate)
+        tune_teacher(encoder, folder, split, labels=LABELS, recipe=recipe)
+    elif not folder.exists():
+        with atomic_folder(folder) as partial:
+            for part in load_encoder(encoder, LABELS):
+                part.save_pretrained(partial)
     return folder
 
 
@@ -50,7 +62,7 @@ def onnx_int8(folder: Path) -> Predict:
         return session.run(None, {"input_ids": padded, "attention_mask": mask})[0].argmax(axis=1)
 
     def predict(texts: list[str]) -> np.ndarray:
-        ids = tokenize_tidied(tokenizer, [tidy(text) for text in texts])["input_ids"]
+        ids = encoder_ids(tokenizer, texts)
         if len(ids) == 1:
             return run(for_one, ids)
         order = np.argsort([len(post) for post in ids])
@@ -75,24 +87,28 @@ def _quantised(folder: Path) -> Path:
             torch.onnx.export(
                 model, example, exact, input_names=names, dynamic_axes=axes, dynamo=False
             )
-        quantize_dynamic(exact, quantised, per_channel=True)
+        quantize_dynamic(exact, exact, per_channel=True)
+        exact.rename(quantised)
     return quantised
 
 
-def model2vec(split: Split) -> Predict:
-    from model2vec.distill import distill
-    from model2vec.train import StaticModelForClassification
+def model2vec(train: pa.Table, work: Path) -> Predict:
+    path = work / "model2vec.pickle"
+    if not path.exists():
+        from model2vec.distill import distill
+        from model2vec.train import StaticModelForClassification
 
-    model = StaticModelForClassification.from_static_model(model=distill(MINILM))
-    texts, labels = (split.train[column].to_pylist() for column in ("text", "label"))
-    model.fit(texts, [str(label) for label in labels])
-    classifier = model.to_pipeline()
-    return lambda texts: np.asarray(classifier.predict(texts, use_multiprocessing=False)).astype(
-        int
-    )
+        model = StaticModelForClassification.from_static_model(
+            model=distill(TRANSFORMERS[MINILM][0])
+        )
+        model.fit(train["text"].to_pylist(), [str(label) for label in train["label"].to_pylist()])
+        with atomic_file(path) as file:
+            pickle.dump(model.to_pipeline(), file)
+    classifier = pickle.loads(path.read_bytes())
+    return lambda texts: np.array(classifier.predict(texts, use_multiprocessing=False)).astype(int)
 
 
-def fasttext(split: Split, work: Path) -> Predict:
+def fasttext(train: pa.Table, work: Path) -> Predict:
     from fasttext import train_supervised
 
     words = re.compile(r"\w+|[^\w\s]").findall
@@ -100,7 +116,7 @@ def fasttext(split: Split, work: Path) -> Predict:
     def spaced(text: str) -> str:
         return " ".join(words(text.lower()))
 
-    lines = [f"__label__{row['label']} {spaced(row['text'])}\n" for row in split.train.to_pylist()]
+    lines = [f"__label__{row['label']} {spaced(row['text'])}\n" for row in train.to_pylist()]
     (work / "fasttext.txt").write_text("".join(lines), encoding="utf-8")
     model = train_supervised(
         str(work / "fasttext.txt"), wordNgrams=2, epoch=15, thread=1, verbose=0
@@ -110,11 +126,14 @@ def fasttext(split: Split, work: Path) -> Predict:
     )
 
 
-def tfidf_svm(split: Split) -> Predict:
+def tfidf_svm(train: pa.Table, work: Path) -> Predict:
     from sklearn.feature_extraction.text import TfidfVectorizer
     from sklearn.pipeline import make_pipeline
     from sklearn.svm import LinearSVC
 
     features = TfidfVectorizer(ngram_range=(1, 2), token_pattern=r"\w+", sublinear_tf=True)
     model = make_pipeline(features, LinearSVC(random_state=0))
-    return model.fit(split.train["text"].to_pylist(), split.train["label"].to_numpy()).predict
+    return model.fit(train["text"].to_pylist(), train["label"].to_numpy()).predict
+
+
+OTHERS = {"model2vec": model2vec, "fastText": fasttext, "TF-IDF SVM": tfidf_svm}
