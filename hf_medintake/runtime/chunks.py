@@ -72,8 +72,9 @@ class ChunkTokenizer:
 
     def spans(self, chunk: bytes) -> list[tuple[int, int]]:
         """Where each word starts and ends, in characters."""
-        if self.can_cut and is_word(chunk.lower()):
-            return [(0, len(chunk))]
+        size = len(chunk) - (chunk[-1] in b".,;:!?)")
+        if self.can_cut and is_word(chunk[:size].lower()):
+            return [(0, size), (size, size + 1)][: 1 + len(chunk) - size]
         spans = []
         for index, part in enumerate(_parts(chunk)):
             tokens, shift = self._tokenizer.encode(part), index * _MOST_CHARACTERS

@@ -66,10 +66,9 @@ class Classifier:
     def predict_proba(self, texts: Iterable[str | None]) -> np.ndarray:
         """A row for each post and a column for each of `labels`. A missing post's row is NaN."""
         if isinstance(texts, list) and len(texts) == 1 and (post := _short_post(texts[0])):
-            vectors, rows, lengths = self._network.words.encode_few([post])
+            vectors, rows, _ = self._network.words.encode_few([post])
             if 0 < len(rows) <= _MOST_WORDS:
-                inputs = vectors, rows[:, None], lengths.astype(np.int32)
-                return self._network.step(["probabilities"], *inputs)[0]
+                return self._network.run_one(["probabilities"], vectors, rows)[0]
         return self._run("probabilities", len(self.labels), as_text_array(texts))
 
     def embed(self, texts: Iterable[str | None]) -> np.ndarray:
@@ -110,7 +109,7 @@ class Classifier:
     def _fill(self, results: np.ndarray, output: str, words: Words) -> None:
         is_long = words.lengths > _MOST_WORDS
         short = np.flatnonzero(~is_long)
-        for batch, (values,) in self._network.run_batches([output], words, posts=short):
+        for batch, values in self._network.run_batches([output], words, posts=short):
             results[batch.posts] = values
         for index in np.flatnonzero(is_long):
             rows = words.rows[words.lengths[:index].sum() :][: words.lengths[index]]

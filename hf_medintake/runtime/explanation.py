@@ -30,7 +30,7 @@ def _without_each_word(
     variants = Words(post.vectors, shorter, np.full(len(rows), len(rows) - 1))
     vectors = np.empty((len(rows), segments.vectors.shape[1]))
     weights = np.tile(segments.log_weights[index], (len(rows), 1))
-    for batch, (posts, *attention) in network.run_batches(
+    for batch, posts, *attention in network.run_batches(
         segment_outputs(network), variants, segments.starts[index]
     ):
         vectors[batch.posts] = posts

@@ -7,7 +7,6 @@ cannot change a result's last bit.
 from itertools import count, takewhile
 
 import numpy as np
-from onnxruntime import InferenceSession
 
 from ..model.decoding_drug_use import LABEL_COUNT, SPAN_KINDS, STATUSES, TAG_COUNT
 from ..model.marking_drug_use import FIRST_MARK_ID, MARKS, is_own
@@ -28,7 +27,7 @@ def filter_widths(weights: Weights) -> list[int]:
     ]
 
 
-def word_graph(weights: Weights) -> InferenceSession:
+def word_graph(weights: Weights) -> Graph:
     """`WordEncoder`: `embeddings` (words, size), `windows` (words, places, bytes) -> `vectors`."""
     graph = Graph()
     vectors = graph.input("embeddings", np.float32)
@@ -49,11 +48,11 @@ def word_graph(weights: Weights) -> InferenceSession:
         vectors = graph.Concat(features, vectors, axis=1)
     if "medintake.words.projection.weight" in weights:
         vectors = graph.MatMul(vectors, weights["medintake.words.projection.weight"].T)
-    graph.output("vectors", vectors)
-    return graph.open()
+    graph.outputs["vectors"] = vectors
+    return graph
 
 
-def classifier_graph(weights: Weights, lstm: QuantizedLSTM) -> InferenceSession:
+def classifier_graph(weights: Weights, lstm: QuantizedLSTM) -> Graph:
     """`PostEncoder` and the classifier: the inputs of `_lstm` -> `probabilities`, `posts`.
 
     `last_state`, `last_cell` and `_attend`'s `mass` and `shift` let a long post be read in parts.
@@ -65,19 +64,19 @@ def classifier_graph(weights: Weights, lstm: QuantizedLSTM) -> InferenceSession:
         keys = graph.Tanh(graph.MatMul(states, perceptron))
         scores = graph.MatMul(keys, weights["medintake.posts.attention.domain.weight"].T)
         posts, mass, shift = _attend(graph, states, scores, lstm)
-        graph.output("mass", mass)
-        graph.output("shift", shift)
+        graph.outputs["mass"] = mass
+        graph.outputs["shift"] = shift
     else:
         posts = graph.Flatten(graph.Transpose(state, perm=[1, 0, 2]))
-    graph.output("posts", posts)
-    graph.output("last_state", state)
-    graph.output("last_cell", cell)
+    graph.outputs["posts"] = posts
+    graph.outputs["last_state"] = state
+    graph.outputs["last_cell"] = cell
     logits = graph.MatMul(posts, spread_over_pins(weights["classifier.weight"].T))
-    graph.output("probabilities", graph.Softmax(graph.Add(logits, weights["classifier.bias"])))
-    return graph.open()
+    graph.outputs["probabilities"] = graph.Softmax(graph.Add(logits, weights["classifier.bias"]))
+    return graph
 
 
-def drug_use_graph(weights: Weights, lstm: QuantizedLSTM) -> InferenceSession:
+def drug_use_graph(weights: Weights, lstm: QuantizedLSTM) -> Graph:
     """The BiLSTM and `DrugUseHeads`: the inputs of `_lstm` -> the fields of `Probabilities`.
 
     `tags` is (posts, steps, span kinds, tags).
@@ -102,30 +101,31 @@ def drug_use_graph(weights: Weights, lstm: QuantizedLSTM) -> InferenceSession:
     answers = _linear(graph, hidden, weights, "heads.answers")
     parts = graph.node("Split", answers, _ints(len(STATUSES), LABEL_COUNT, 2), outputs=3, axis=1)
     for name, logits in zip(("status", "label", "reaction"), parts, strict=True):
-        graph.output(name, graph.Softmax(logits))
+        graph.outputs[name] = graph.Softmax(logits)
     tags = _linear(graph, keys, weights, "heads.tags")
-    graph.output(
-        "tags", graph.Softmax(graph.Reshape(tags, _ints(0, 0, len(SPAN_KINDS), TAG_COUNT)))
+    graph.outputs["tags"] = graph.Softmax(
+        graph.Reshape(tags, _ints(0, 0, len(SPAN_KINDS), TAG_COUNT))
     )
-    return graph.open()
+    return graph
 
 
 def _lstm(graph: Graph, lstm: QuantizedLSTM) -> tuple[str, str, str]:
     """The states (posts, steps, 2 × units), which are 0 at padding, and the last state and cell.
 
     Inputs: `vectors` (distinct words, size), `rows` (steps, posts), `lengths` (posts), and the
-    initial `state` and `cell` (2, posts, units).
+    initial `state` and `cell` (2, 1, units).
     """
     vectors = graph.Gather(graph.input("vectors", np.int8), graph.input("rows", np.int32))
+    lengths = graph.input("lengths", np.int32)
+    shape = graph.Concat(graph.Shape(lengths), _ints(1), axis=0)
+    starts = [graph.Expand(graph.input(name, np.float32), shape) for name in ("state", "cell")]
     zero_points = np.zeros(lstm.input_scales.shape, np.int8)
     states, state, cell = graph.node(
-        "DynamicQuantizeLSTM",
+        "com.microsoft.DynamicQuantizeLSTM",
         *(graph.Cast(vectors, to=FLOAT), lstm.input_weights, lstm.state_weights, lstm.biases),
-        graph.input("lengths", np.int32),
-        *(graph.input("state", np.float32), graph.input("cell", np.float32), ""),
+        *(lengths, *starts, ""),
         *(lstm.input_scales, zero_points, lstm.state_scales, zero_points),
         outputs=3,
-        domain="com.microsoft",
         direction="bidirectional",
         hidden_size=lstm.state_weights.shape[1],
     )

@@ -1,10 +1,10 @@
 """Running the two kinds of model on words, in batches of posts of similar length."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
+from functools import cache, partial
 from typing import NamedTuple
 
 import numpy as np
-from onnxruntime import InferenceSession
 
 from ..errors import MedIntakeError
 from ..model.decoding_drug_use import (
@@ -16,6 +16,7 @@ from ..model.decoding_drug_use import (
 )
 from .checkpoint import Checkpoint
 from .graphs import Weights, classifier_graph, drug_use_graph
+from .onnx_graph import Graph
 from .quantization import QuantizedLSTM, initial_state, quantize_lstm, spread_over_pins
 from .threads import fork_guard
 from .word_cache import WordCache, Words
@@ -24,6 +25,8 @@ from .word_cache import WordCache, Words
 _WORDS_IN_A_BATCH = 640
 # With fewer rows, a step's matrix product waits for its weights.
 _FEWEST_POSTS, _MOST_WORDS = 16, 8_192
+
+Start = tuple[np.ndarray, np.ndarray]  # The state and cell that a post begins with
 
 
 class Batch(NamedTuple):
@@ -36,62 +39,63 @@ class _Network:
     """Safe to share between threads."""
 
     def __init__(
-        self, checkpoint: Checkpoint, graph: Callable[[Weights, QuantizedLSTM], InferenceSession]
+        self,
+        checkpoint: Checkpoint,
+        build: Callable[[Weights, QuantizedLSTM], Graph],
+        usual_outputs: Sequence[str],
     ) -> None:
         try:
             with fork_guard.lock:
                 self.words = WordCache(checkpoint)
                 lstm = quantize_lstm(checkpoint.weights, self.words.encoder.steps)
-                self._session = graph(checkpoint.weights, lstm)
+                self._graph = build(checkpoint.weights, lstm)
+                self._session = self._graph.open()
+                self._loop = cache(partial(self._graph.open_loop, ("rows", "lengths")))
+                self._loop(tuple(usual_outputs))
             self.start = initial_state(lstm.state_weights.shape[1])
-            self.step(
-                [], self.words.encoder.known, np.zeros((1, 1), np.int32), np.ones(1, np.int32)
-            )
+            self.run_one(usual_outputs, self.words.encoder.known, np.zeros(1, np.int32))
         except Exception as error:  # ONNX Runtime's errors share no narrower class.
-            raise MedIntakeError(
-                f"the checkpoint's weights do not make a model: {error}"
-            ) from error
+            message = f"the checkpoint's weights do not make a model: {error}"
+            raise MedIntakeError(message) from error
 
-    def step(
+    def run_one(
         self,
-        outputs: list[str],
+        outputs: Sequence[str],
         vectors: np.ndarray,
         rows: np.ndarray,
-        lengths: np.ndarray,
-        start: tuple[np.ndarray, np.ndarray] | None = None,
+        start: Start | None = None,
     ) -> list[np.ndarray]:
-        """One run of the graph. `start` is the state and cell that each post begins with."""
+        """Of one post, with at least one word."""
         state, cell = start or self.start
-        if len(lengths) > 1:
-            state, cell = state.repeat(len(lengths), axis=1), cell.repeat(len(lengths), axis=1)
-        inputs = {
-            "vectors": vectors,
-            "rows": rows,
-            "lengths": lengths,
-            "state": state,
-            "cell": cell,
-        }
+        post = {"rows": rows[:, None], "lengths": np.array([len(rows)], np.int32)}
         with fork_guard.lock:
-            return self._session.run(outputs, inputs)
+            return self._session.run(outputs, dict(post, vectors=vectors, state=state, cell=cell))
 
     def run_batches(
         self,
-        outputs: list[str],
+        outputs: Sequence[str],
         words: Words,
-        start: tuple[np.ndarray, np.ndarray] | None = None,
+        start: Start | None = None,
         posts: np.ndarray | None = None,
-    ) -> Iterator[tuple[Batch, list[np.ndarray]]]:
-        """Of all posts, or of those with these indices."""
+    ) -> Iterator[tuple]:
+        """Each batch, followed by its outputs. Of all posts, or of those with these indices."""
+        if not (batches := list(_batches(words.lengths, posts))):
+            return iter(())
         rows = words.rows.astype(np.int32, copy=False) if len(words.rows) else np.zeros(1, np.int32)
-        for batch in _batches(words.lengths, posts):
-            padded = rows.take(batch.words, mode="clip")
-            yield batch, self.step(outputs, words.vectors, padded, batch.lengths, start)
+        state, cell = start or self.start
+        inputs = {
+            "rows[]": [rows.take(batch.words, mode="clip") for batch in batches],
+            "lengths[]": [batch.lengths for batch in batches],
+            **{"vectors": words.vectors, "state": state, "cell": cell},
+        }
+        with fork_guard.lock:
+            return zip(batches, *self._loop(tuple(outputs)).run(None, inputs), strict=True)
 
 
 def _batches(lengths: np.ndarray, posts: np.ndarray | None) -> Iterator[Batch]:
     order = np.argsort(-lengths) if posts is None else posts[np.argsort(-lengths[posts])]
     firsts, descending = (lengths.cumsum() - lengths)[order], lengths[order].astype(np.int32)
-    steps = np.arange(lengths.max(initial=1))[:, None]
+    steps = np.arange(descending.max(initial=1))[:, None]
     done = 0
     while done < len(order):
         longest = max(int(descending[done]), 1)
@@ -110,8 +114,8 @@ class ClassifierNetwork(_Network):
                 "this model judges each drug in a post, and gives no label to the post as a whole: "
                 "it is for a scan"
             )
-        super().__init__(checkpoint, classifier_graph)
-        self.has_attention = any(output.name == "mass" for output in self._session.get_outputs())
+        super().__init__(checkpoint, classifier_graph, ["probabilities"])
+        self.has_attention = "mass" in self._graph.outputs
         self._weights = spread_over_pins(checkpoint.weights["classifier.weight"].T)
         self._biases = checkpoint.weights["classifier.bias"]
 
@@ -126,14 +130,14 @@ class DrugUseNetwork(_Network):
     def __init__(self, checkpoint: Checkpoint) -> None:
         if not checkpoint.is_drug_use:
             raise MedIntakeError("this model labels whole posts, and cannot judge each drug")
-        super().__init__(checkpoint, drug_use_graph)
+        super().__init__(checkpoint, drug_use_graph, Probabilities._fields)
 
     def run(self, words: Words) -> Probabilities:
         """Each post in `words` is a reading of one drug, with its marks in place."""
         sizes = len(STATUSES), LABEL_COUNT, 2
         by_post = [np.empty((len(words.lengths), size), np.float32) for size in sizes]
         tags = np.empty((len(words.rows), len(SPAN_KINDS), TAG_COUNT), np.float32)
-        for batch, results in self.run_batches(list(Probabilities._fields), words):
+        for batch, *results in self.run_batches(Probabilities._fields, words):
             for whole, part in zip(by_post, results, strict=False):
                 whole[batch.posts] = part
             is_real = np.arange(len(batch.words)) < batch.lengths[:, None]

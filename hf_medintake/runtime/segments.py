@@ -8,10 +8,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from .networks import ClassifierNetwork
+from .networks import ClassifierNetwork, Start
 from .word_cache import Words
-
-Start = tuple[np.ndarray, np.ndarray]
 
 
 class Segments(NamedTuple):
@@ -26,8 +24,7 @@ def read_segments(network: ClassifierNetwork, post: Words, *, length: int) -> Se
     starts = [(network.start[0].copy(), network.start[1].copy()) for _ in rows]
 
     def run(index: int, outputs: list[str]) -> list[np.ndarray]:
-        lengths = np.array([len(rows[index])], np.int32)
-        return network.step(outputs, post.vectors, rows[index][:, None], lengths, starts[index])
+        return network.run_one(outputs, post.vectors, rows[index], starts[index])
 
     last = ["last_state", "last_cell"]
     for index in range(len(rows) - 1):

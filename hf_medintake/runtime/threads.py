@@ -35,11 +35,13 @@ def map_blocks(function: Callable[[int, int], T], texts: pa.Array, threads: int 
 
 
 def _cuts(offsets: np.ndarray, threads: int) -> list[int]:
-    """Blocks shrink towards the end, so that the threads finish together."""
+    """Blocks are small at each end, so that the threads start out of step and finish together."""
     cuts = [0]
     while cuts[-1] < len(offsets) - 1:
         done = int(offsets[cuts[-1]])
         size = (int(offsets[-1]) - done) // (2 * threads - 1)
+        if threads > 1:
+            size = min(size, done + 4 * _SMALLEST_BLOCK_BYTES)
         size = min(max(size, _SMALLEST_BLOCK_BYTES), _LARGEST_BLOCK_BYTES)
         cuts.append(min(int(offsets.searchsorted(done + size)), len(offsets) - 1))
     return cuts

@@ -2,7 +2,7 @@
 
 import struct
 import threading
-from bisect import bisect_right
+from functools import cache
 from itertools import accumulate, filterfalse
 from typing import NamedTuple
 
@@ -10,6 +10,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from ..data.formats.arrays import number_array
 from ..model.text_medintake import FIRST_WORD_ID, WORD_START
 from .checkpoint import Checkpoint
 from .chunks import END, ChunkTokenizer, cut_plain, is_plain, is_word
@@ -95,30 +96,28 @@ class WordCache:
 
     def spans(self, posts: pa.Array, which: np.ndarray, positions: np.ndarray) -> np.ndarray:
         """The start and end, in characters, of word `positions[i]` of post `which[i]`."""
-        spans = np.empty((len(which), 2), np.int64)
-        wanted: dict[int, list[tuple[int, int]]] = {}
-        for index, (post, position) in enumerate(
-            zip(which.tolist(), positions.tolist(), strict=True)
-        ):
-            wanted.setdefault(post, []).append((position, index))
-        within: dict[bytes, list[tuple[int, int]]] = {}
+        wanted, which = np.unique(which, return_inverse=True)
+        texts = posts.take(number_array(wanted)).cast(pa.large_binary()).to_pylist()
+        joined = b" ".join([b"", *texts])
+        data, chunks = np.frombuffer(joined, np.uint8), joined.split()
+        is_space = (data == ord(" ")) | ((data >= ord("\t")) & (data <= ord("\r")))
+        chunk_starts = np.flatnonzero(is_space[:-1] & ~is_space[1:]) + 1
+        post_starts = np.cumsum([1, *(len(text) + 1 for text in texts)])[which]
+
         with fork_guard.lock:
-            for post, words in wanted.items():
-                rest = posts[post].as_buffer().to_pybytes()
-                chunks = rest.split()
-                rows_of = self._entries_with(chunks).rows_of_chunk.__getitem__
-                firsts = list(accumulate(map(len, map(rows_of, chunks)), initial=0))
-                passed = characters = 0
-                for position, index in sorted(words):
-                    number = bisect_right(firsts, position * _ROW.size) - 1
-                    text, rest = rest, rest.split(maxsplit=number - passed)[-1]
-                    characters += len(text[: len(text) - len(rest)].decode())
-                    passed, chunk = number, chunks[number]
-                    if chunk not in within:
-                        within[chunk] = self._tokenizer.spans(chunk)
-                    start, end = within[chunk][position - firsts[number] // _ROW.size]
-                    spans[index] = characters + start, characters + end
-        return spans
+            sizes = map(len, map(self._entries_with(chunks).rows_of_chunk.__getitem__, chunks))
+            firsts = np.fromiter(accumulate(sizes, initial=0), np.int64) // _ROW.size
+            words = firsts[chunk_starts.searchsorted(post_starts)] + positions
+            numbers = firsts.searchsorted(words, side="right") - 1
+            spans_in = cache(self._tokenizer.spans)
+            places = zip(numbers.tolist(), (words - firsts[numbers]).tolist(), strict=True)
+            spans = np.array([spans_in(chunks[number])[word] for number, word in places], np.int64)
+
+        # From bytes to characters: a byte of the form 10xxxxxx continues one.
+        continuations = np.flatnonzero(data >> 6 == 2)
+        starts = np.stack([chunk_starts[numbers], post_starts])
+        chunk_start, post_start = starts - continuations.searchsorted(starts)
+        return spans.reshape(-1, 2) + (chunk_start - post_start)[:, None]
 
     def _entries_with(self, chunks: list[bytes]) -> _Entries:
         entries = self._entries

@@ -15,7 +15,7 @@ class WordEncoder:
     """`known` has a row for each id. `steps` is as for `quantize_vectors`."""
 
     def __init__(self, checkpoint: Checkpoint) -> None:
-        self._session = word_graph(checkpoint.weights)
+        self._session = word_graph(checkpoint.weights).open()
         self._embeddings = checkpoint.weights["medintake.words.embeddings.weight"]
         self._most_bytes = checkpoint.spellings.shape[1]
         self._widest = widest = max(filter_widths(checkpoint.weights), default=1)
