@@ -2,11 +2,10 @@
 
 import re
 from argparse import ArgumentParser, ArgumentTypeError, Namespace
-from pathlib import Path
 
 import pyarrow as pa
 
-from ..data import TABLE_FORMATS, ReadOptions, write_table
+from ..data import TABLE_FORMATS, write_table
 from ..errors import MedIntakeError
 from . import options, scan_options
 from .terminal import note
@@ -44,7 +43,6 @@ def add_arguments(parser: ArgumentParser) -> None:
     parser.add_argument(
         "--posts",
         nargs="+",
-        type=Path,
         metavar="INPUT",
         help="what was scanned, to count each person's posts in each window; "
         "the options for reading files apply to these",
@@ -58,11 +56,6 @@ def run(arguments: Namespace) -> None:
     windows, reading = dict(arguments.window), options.read_options(arguments)
     if len(windows) < len(arguments.window):
         raise MedIntakeError("two windows have the same name")
-    if reading != ReadOptions() and not arguments.posts:
-        raise MedIntakeError(
-            "the options for reading files are for --posts; "
-            "--people has --person-column and --index-column"
-        )
     table = cohort(
         arguments.scan,
         arguments.people,

@@ -198,8 +198,14 @@ def combined(records: Sequence[Provenance]) -> Provenance:
     """The record of several scans that are read as one."""
     if len(records) == 1:
         return records[0]
+    # Scans for different drugs, of as many posts by the same people, read the same posts.
+    readings = [
+        record
+        for index, record in enumerate(records)
+        if not any(_read_alike(record, earlier) for earlier in records[:index])
+    ]
     by_person: Counter[str] = Counter()
-    for record in records:
+    for record in readings:
         by_person.update(record.posts_by_person)
     is_whole = by_person and all(r.posts_by_person or not r.people for r in records)
 
@@ -212,11 +218,16 @@ def combined(records: Sequence[Provenance]) -> Provenance:
         options=joined([record.options for record in records]),
         drugs=tuple(dict.fromkeys(drug for record in records for drug in record.drugs)),
         version=" and ".join(sorted({record.version for record in records})),
-        posts=sum(record.posts for record in records),
+        posts=sum(record.posts for record in readings),
         people=len(by_person) if is_whole else None,
         checksum=sum(record.checksum for record in records),
         posts_by_person=dict(by_person) if is_whole else None,
     )
+
+
+def _read_alike(one: Provenance, other: Provenance) -> bool:
+    same = one.posts == other.posts and one.posts_by_person == other.posts_by_person
+    return same and one.drugs != other.drugs
 
 
 def _in_schema(schema: pa.Schema) -> Provenance | None:

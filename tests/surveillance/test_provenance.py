@@ -79,6 +79,7 @@ def test_the_command_records_the_same_and_an_empty_scan_says_why(medintake, tabl
     assert read_provenance("scan.csv") == read_provenance(table)
     medintake("scan", "posts.csv", "--drugs", "warfarin", "--output", "none.jsonl")
     assert summarize("none.jsonl").drug_filter == ("warfarin",)
+    assert summarize(["none.jsonl", "scan.csv"]).provenance.posts == 5
     with pytest.raises(MedIntakeError, match="limited to 'warfarin'"):
         cohort("none.jsonl", PEOPLE, {"all": (0, 9)}, drugs=["ibuprofen"])
 

@@ -7,7 +7,7 @@ import pyarrow as pa
 
 from ...errors import MedIntakeError
 from ..formats.files import FilePath, list_files, name_of
-from ..options import DEFAULT_OPTIONS
+from ..options import DEFAULT_OPTIONS, ReadOptions
 from .in_memory import parts_of
 from .reader import in_batches, read_tables
 
@@ -26,11 +26,16 @@ def each_table(sources: Any) -> list[Any]:
     return found
 
 
-def named_tables(sources: Any) -> Iterator[tuple[str, Iterator[pa.Table]]]:
-    """For each file or table, its name for messages and its rows in batches."""
+def named_tables(
+    sources: Any, column: str | None = None
+) -> Iterator[tuple[str, Iterator[pa.Table]]]:
+    """For each file or table, its name for messages and its rows in batches.
+
+    A file's header is the row that names `column`, or else a column of text.
+    """
     for source in each_table(sources):
         if isinstance(source, FilePath):
-            yield name_of(source), read_tables(source)
+            yield name_of(source), read_tables(source, ReadOptions(text_column=column))
         else:
             batches = in_batches(parts_of(source, DEFAULT_OPTIONS), DEFAULT_OPTIONS, "the table")
             yield "the table", (batch.table for batch in batches)

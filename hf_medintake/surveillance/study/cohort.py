@@ -3,7 +3,6 @@
 from collections.abc import Iterable, Mapping
 from contextlib import suppress
 from dataclasses import dataclass
-from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -72,6 +71,11 @@ def cohort(
             options, such as user_column="name".
     """
     _check(windows, by)
+    if (options := options_of(reading)) != ReadOptions() and posts is None:
+        raise MedIntakeError(
+            "The options for reading posts are for `posts=`; the table of people has "
+            "`person_column=` and `index_column=`."
+        )
     reader = ScanReader(scan, will_fetch=False)
     found = read_scan(
         reader, time_format=time_format, allow_undated=allow_undated, provenance=provenance
@@ -90,7 +94,7 @@ def cohort(
     if posts is None:
         read, totals = None, _recorded_posts(found, keys)
     else:
-        read = _posts_of(members, posts, options_of(reading), time_format, allow_undated)
+        read = _posts_of(members, posts, options, time_format, allow_undated)
         totals = pa.array(count(read["entry"], len(keys)))
     if not len(entries["entry"]) and not pc.sum(totals).as_py():
         raise MedIntakeError(
@@ -144,7 +148,7 @@ def _read_people(
     source: Any, person_column: str | None, index_column: str | None, time_format: str | None
 ) -> _People:
     users, times, others = [], [], []
-    for batch in batches_in(source):
+    for batch in batches_in(source, person_column or _PERSON_COLUMNS[0]):
         person = _column(batch, person_column, _PERSON_COLUMNS, "person_column")
         index = _column(batch, index_column, _INDEX_COLUMNS, "index_column")
         batch.filled(person)
@@ -245,8 +249,7 @@ def _posts_of(
 ) -> Frame:
     """The `time` of each distinct post by each `entry`, whether or not it names a drug."""
     paths = [source] if isinstance(source, FilePath) else source
-    is_files = isinstance(paths, list | tuple) and all(isinstance(path, Path) for path in paths)
-    is_files |= isinstance(source, FilePath)
+    is_files = isinstance(paths, list | tuple) and all(isinstance(p, FilePath) for p in paths)
     parts, wanted = [], people.users.unique()
     for posts in read_posts(paths, options) if is_files else batches_of(source, options):
         if posts.user is None:

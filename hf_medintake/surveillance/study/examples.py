@@ -15,6 +15,7 @@ from .frames import MISSING, group_ids, named, rank_in_group, take
 from .quoting import Piece, quoted
 from .scan_reader import Batch, ScanReader
 from .scan_rows import ScanRows
+from .signals import Reports
 from .times import day_of
 
 MOST_EXAMPLES = 2_000
@@ -35,45 +36,42 @@ class Example:
     pieces: list[Piece]
 
 
-def choose_examples(scan: ScanRows, reader: ScanReader, *, show_users: bool) -> list[Example]:
+def choose_examples(
+    scan: ScanRows, reports: Reports, reader: ScanReader, show_users: bool
+) -> list[Example]:
     """A random few for each drug's statuses, reactions and switches; the commonest come first."""
-    rows = take(scan.rows, _chosen(scan))
-    brands, next_drugs = (
-        named(rows[column], scan.names[names]).to_pylist()
-        for column, names in (("brand", "brand"), ("next_drug", "drug"))
-    )
+    chosen = _chosen(scan, reports)
+    rows, reactions = take(scan.rows, chosen), reports.lists("index", chosen).to_pylist()
+    brands = named(rows["brand"], scan.names["brand"]).to_pylist()
+    next_drugs = named(rows["next_drug"], scan.names["drug"]).to_pylist()
     examples = {}
     for places, batch in reader.fetch(rows["position"]):
-        users, terms = batch.strings("user").to_pylist(), batch.lists("reactions").to_pylist()
-        for i, user, reactions, (text, spans) in zip(
-            places, users, terms, _marked(batch), strict=True
-        ):
-            shows_reactions = rows["used"][i]
+        users = batch.strings("user").to_pylist()
+        for i, user, (text, spans) in zip(places, users, _marked(batch), strict=True):
             examples[i] = Example(
                 row=int(rows["row"][i]),
                 drug=scan.drugs[rows["drug"][i]],
                 brand=brands[i],
                 status=STATUSES[rows["status"][i]] if scan.has_statuses else None,
                 label=LABELS[rows["label"][i]],
-                reactions=tuple(dict.fromkeys(reactions or ())) if shows_reactions else (),
+                reactions=tuple(reactions[i]),
                 next_drug=next_drugs[i],
                 day=None if rows["time"][i] == NO_TIME else day_of(rows["time"][i]).item(),
                 user=user if show_users else None,
-                pieces=quoted(text, spans if shows_reactions else spans[:1], masked=not show_users),
+                pieces=quoted(text, spans if reactions[i] else spans[:1], masked=not show_users),
             )
     return [examples[place] for place in sorted(examples)]
 
 
-def _chosen(scan: ScanRows) -> np.ndarray:
+def _chosen(scan: ScanRows, reports: Reports) -> np.ndarray:
     rows = scan.rows
     luck = np.random.default_rng(0).random(len(rows["drug"]))
-    reactions, _ = scan.phrases("reactions")
     switches = np.flatnonzero(rows["next_drug"] != MISSING)
     answers = rows["status"] if scan.has_statuses else 2 * rows["label"] + rows["reacted"]
     candidates = []
     for indices, kinds in (
         (np.arange(len(luck)), answers),
-        (reactions["index"], reactions["phrase"]),
+        (reports.reactions["index"], reports.reactions["reaction"]),
         (switches, rows["next_drug"][switches]),
     ):
         groups = group_ids(rows["drug"][indices], kinds)

@@ -16,12 +16,10 @@ from .times import Calendar
 _NEVER = np.iinfo(np.int64).max
 
 
-def counted_rows(scan: ScanRows, calendar: Calendar) -> pa.Table:
+def counted_rows(scan: ScanRows, reports: Reports, calendar: Calendar) -> pa.Table:
     names = ("row", "post", "person", "drug", "brand", "time", "status", "label", "reacted")
     order = np.argsort(scan.rows["row"], kind="stable")
-    rows = take(scan.rows, order, [*names, "used", "position", "is_latest", "is_stop", "next_drug"])
-    positions = pa.array(rows["position"], mask=~rows["used"])
-    reactions = scan.cells["reactions"].combine_chunks().take(positions)
+    rows = take(scan.rows, order, [*names, "is_latest", "is_stop", "next_drug"])
     return pa.table(
         {
             "row": rows["row"],
@@ -33,7 +31,7 @@ def counted_rows(scan: ScanRows, calendar: Calendar) -> pa.Table:
             "status": _statuses(scan, rows["status"]),
             "label": named(rows["label"], pa.array(LABELS)),
             "has_reaction": rows["reacted"],
-            "reactions": reactions.fill_null([]),
+            "reactions": reports.lists("index", order),
             "is_latest": rows["is_latest"] & scan.has_statuses,
             "is_stop": rows["is_stop"],
             "next_drug": named(rows["next_drug"], scan.names["drug"]),
@@ -66,7 +64,7 @@ def timeline(scan: ScanRows, reports: Reports) -> pa.Table:
             "status": _statuses(scan, status_in(pairs["recency"])),
             "stopped_at": moments(pairs["stopped"]),
             "next_drug": named(pairs["next_drug"], scan.names["drug"]),
-            "reactions": _reactions(reports, pairs["pair"]),
+            "reactions": reports.lists("pair", pairs["pair"]),
         }
     )
     return table.sort_by([("user", "ascending"), ("drug", "ascending")])
@@ -85,10 +83,3 @@ def moments(seconds: np.ndarray) -> pa.Array:
 
 def _statuses(scan: ScanRows, statuses: np.ndarray) -> pa.Array:
     return named(np.where(scan.has_statuses, statuses, MISSING), pa.array(STATUSES))
-
-
-def _reactions(reports: Reports, pairs: np.ndarray) -> pa.Array:
-    found = group_by(reports.reactions, ["pair", "reaction"])
-    found = take(found, np.lexsort((found["reaction"], found["pair"])))
-    offsets = np.searchsorted(found["pair"], np.arange(pairs.max(initial=-1) + 2)).astype(np.int32)
-    return pa.ListArray.from_arrays(offsets, reports.terms.take(found["reaction"])).take(pairs)

@@ -129,9 +129,9 @@ def unreadable_time(allow_undated: bool) -> str | None:
     )
 
 
-def batches_in(source: Any) -> Iterator[Batch]:
+def batches_in(source: Any, column: str | None = None) -> Iterator[Batch]:
     """An empty table gives none: in JSON, it has no columns to check."""
-    for origin, tables in named_tables(source):
+    for origin, tables in named_tables(source, column):
         first_row = 0
         for table in tables:
             if len(table):

@@ -19,6 +19,7 @@ from ...errors import MedIntakeError, listing
 from ...model.decoding_drug_use import STATUSES
 from ..provenance import Provenance, checksum, combined, possible_records, read_provenance
 from .frames import MISSING, Frame, group_ids, numbered, take
+from .quoting import without_names
 from .scan_reader import Batch, ScanReader, unreadable_time
 
 INTAKE = LABELS.index("intake")
@@ -71,10 +72,14 @@ class ScanRows:
         """The `index` in `rows` and the `phrase` of each reaction or reason of a drug in use."""
         used = np.flatnonzero(self.rows["used"])
         lists = self.cells[name].take(self.rows["position"][used]).combine_chunks()
-        phrases, _ = numbered(pc.utf8_lower(lists.flatten()))
+        written = pc.dictionary_encode(lists.flatten())
+        # Where there is no standard term, the words are the author's, and may name somebody.
+        texts = pa.array(map(without_names, written.dictionary.to_pylist()), pa.string())
+        numbers, _ = numbered(pc.utf8_lower(texts))
         # Phrases that differ only in case are one, spelt with the fewest capitals.
-        spellings = pa.table({"phrase": phrases, "text": lists.flatten()}).drop_null()
-        spellings = spellings.group_by("phrase").aggregate([("text", "max")]).sort_by("phrase")
+        spellings = pa.table({"phrase": numbers, "text": texts}).group_by("phrase")
+        spellings = spellings.aggregate([("text", "max")]).sort_by("phrase")
+        phrases = pa.array(numbers).take(written.indices).fill_null(MISSING).to_numpy()
         found = {"index": used[pc.list_parent_indices(lists).to_numpy()], "phrase": phrases}
         return take(found, phrases != MISSING), spellings["text_max"].combine_chunks()
 

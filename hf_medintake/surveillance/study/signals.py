@@ -19,7 +19,7 @@ from .settings import Settings
 @dataclass(frozen=True)
 class Reports:
     uses: Frame  # `pair`, `person`, `drug` and `brand`, for each brand that a report names
-    reactions: Frame  # The same with each `reaction`, and whether the person `stopped` the drug
+    reactions: Frame  # The same for each `reaction`, its row's `index`, and whether `stopped`
     terms: pa.Array
 
     @classmethod
@@ -27,8 +27,17 @@ class Reports:
         rows, keys = scan.rows, ["pair", "person", "drug", "brand"]
         phrases, terms = scan.phrases("reactions")
         reactions = take(rows, phrases["index"], keys) | {"reaction": phrases["phrase"]}
+        reactions["index"] = phrases["index"]
         reactions["stopped"] = np.isin(reactions["pair"], rows["pair"][rows["is_stop"]])
         return cls(group_by(take(rows, rows["used"], keys), keys), reactions, terms)
+
+    def lists(self, key: str, wanted: np.ndarray) -> pa.Array:
+        """The distinct reactions of each of these rows, by `index`, or reports, by `pair`."""
+        found = select(self.reactions, key, "reaction")
+        keys = np.unique(found[key].astype(np.int64) << 32 | found["reaction"])
+        sizes = count(keys >> 32, wanted.max(initial=-1) + 1)
+        offsets = np.concatenate([[0], sizes.cumsum()]).astype(np.int32)
+        return pa.ListArray.from_arrays(offsets, self.terms.take(keys & 0xFFFFFFFF)).take(wanted)
 
 
 def reaction_table(reports: Reports, level: Level) -> pa.Table:

@@ -117,3 +117,13 @@ def test_simulated_people_have_their_known_exposures():
 def test_what_would_give_false_zeros_is_refused(scan, people, message):
     with pytest.raises(MedIntakeError, match=message):
         cohort(scan, people, WINDOWS)
+
+
+@pytest.mark.parametrize(
+    "text",
+    ["Our cohort;\n;\nUser;Index date\n ada ;31.01.2024\n", "author,date\r\nada,2024-01-31\r\n"],
+)
+def test_people_as_a_spreadsheet_saves_them(tmp_path, text):
+    (tmp_path / "people.csv").write_text(text)
+    table = cohort(SCAN, tmp_path / "people.csv", WINDOWS, drugs="ssri", time_format="%d.%m.%Y")
+    assert table["exposure"].to_pylist() == ["taking", "stopped"]

@@ -48,3 +48,9 @@ def test_a_rare_reaction_gets_its_example():
     scan = scan_of(*[post(reaction=True)] * 200, post(reactions=["hiccups"]))
     examples = summarize(scan, show_posts=True).examples
     assert len(examples) <= 7 and ("hiccups",) in [example.reactions for example in examples]
+
+
+def test_an_authors_own_words_for_a_reaction_name_nobody():
+    summary = summarize(scan_of(post(reactions=["rage at @ada_quill"])))
+    assert set(summary.reactions["reaction"].to_pylist()) == {"rage at @user"}
+    assert summary.rows["reactions"].to_pylist() == [["rage at @user"]]

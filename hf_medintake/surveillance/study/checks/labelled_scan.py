@@ -6,6 +6,7 @@ from pathlib import Path
 import numpy as np
 import pyarrow as pa
 
+from ....data import as_text_array
 from ....drugs import DrugFinder
 from ....model.decoding_drug_use import USED
 from ....training.bundled.drug_use_labels import forum_rows
@@ -29,7 +30,7 @@ def scanned(posts: Sequence[dict]) -> Population:
 
 def with_simulated_errors(posts: Sequence[dict], error_rate: float, seed: int = 0) -> Population:
     """Errors go mostly one way, differ by drug, and are made with too much confidence."""
-    mentions = DrugFinder().mentions(pa.array([post["text"] for post in posts]))
+    mentions = DrugFinder().mentions(as_text_array([post["text"] for post in posts]))
     rows = mentions.group_by(["row", "drug"], use_threads=False).aggregate([("start", "min")])
     rows = rows.rename_columns({"start_min": "start"})
     truth, generator = _truth(posts, rows), np.random.default_rng(seed)
