@@ -1,24 +1,27 @@
-"""Redraws docs/report.png: the top of the report on the model-written sample timeline."""
+"""Redraws docs/report.png: one drug in the report on the model-written sample timeline."""
 
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from headless import chromium
 
-from hf_medintake.cli import main as medintake
+from hf_medintake import sample_path, scan, summarize
+from hf_medintake.surveillance.saving import save_report
 
 PICTURE = Path(__file__).resolve().parents[1] / "docs" / "report.png"
-WIDTH, HEIGHT = 1064, 985
+DRUG, LAST_SECTION = "semaglutide", "Stops and switches"
+WIDTH, MARGIN = 1180, 16
 
 
 def main() -> None:
-    with TemporaryDirectory() as folder:
-        scan, page = Path(folder, "scan.parquet"), Path(folder, "report.html")
-        for command in (["scan", "--sample", "--output", scan], ["report", scan, "--output", page]):
-            if status := medintake([str(word) for word in command]):
-                raise SystemExit(status)
-        size = [f"--window-size={WIDTH},{HEIGHT}", "--force-device-scale-factor=1.5"]
-        chromium(page.as_uri(), f"--screenshot={PICTURE}", "--hide-scrollbars", *size)
+    with TemporaryDirectory() as folder, chromium() as browser:
+        report = Path(folder, "report.html")
+        save_report(summarize(scan(sample_path())), page=report)
+        page = browser.new_page(viewport={"width": WIDTH, "height": 2000}, device_scale_factor=1.5)
+        page.goto(f"{report.as_uri()}#drug={DRUG}")
+        last = page.locator("section", has_text=LAST_SECTION).bounding_box()
+        height = last["y"] + last["height"] + MARGIN
+        page.screenshot(path=PICTURE, clip={"x": 0, "y": 0, "width": WIDTH, "height": height})
 
 
 if __name__ == "__main__":

@@ -1,31 +1,20 @@
-"""Headless Chromium, for the report's picture and its browser test."""
+"""Headless Chromium, for the report's picture and its browser tests."""
 
-import os
 import shutil
-import subprocess
-from tempfile import TemporaryDirectory
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+from playwright.sync_api import Browser, sync_playwright
 
 _NAMES = ("chromium", "chromium-browser", "google-chrome", "chrome")
 CHROMIUM = next(filter(None, map(shutil.which, _NAMES)), None)
-_FLAGS = [
-    "--headless",
-    "--disable-gpu",
-    "--no-first-run",
-    # Left to itself, Chromium calls home at every start.
-    "--disable-background-networking",
-    "--disable-component-update",
-    "--disable-quic",
-    "--disable-sync",
-    "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1",
-    # It will not start as root with its sandbox on.
-    *(["--no-sandbox"] if hasattr(os, "geteuid") and os.geteuid() == 0 else []),
-]
+# Left to itself, Chromium calls home at every start.
+_FLAGS = ["--disable-gpu", "--disable-quic", "--host-resolver-rules=MAP * ~NOTFOUND"]
 
 
-def chromium(address: str, *flags: str) -> str:
-    """Opens the address in a new profile, and returns what Chromium printed."""
+@contextmanager
+def chromium() -> Iterator[Browser]:
     if CHROMIUM is None:
         raise FileNotFoundError(f"none of {', '.join(_NAMES)} is on PATH")
-    with TemporaryDirectory(ignore_cleanup_errors=True) as profile:
-        command = [CHROMIUM, *_FLAGS, f"--user-data-dir={profile}", *flags, address]
-        return subprocess.run(command, capture_output=True, check=True, timeout=120).stdout.decode()
+    with sync_playwright() as playwright:
+        yield playwright.chromium.launch(executable_path=CHROMIUM, args=_FLAGS)

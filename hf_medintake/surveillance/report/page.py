@@ -1,21 +1,37 @@
-"""The report: one HTML page that holds its own styles and charts, and no script."""
+"""The report: one HTML page that holds its own figures, styles and script, and loads nothing."""
 
-from datetime import date
-from typing import Any
+from base64 import b64encode
+from functools import cache
+from hashlib import sha256
+from importlib.resources import files
 
-import pyarrow as pa
-from jinja2 import Environment, PackageLoader, StrictUndefined
+from jinja2 import Environment, PackageLoader, StrictUndefined, Template
 
 from ..study.summary import Summary
-from . import charts
+from .content import measures, most_used, page_content
 
-_MOST_DRUGS = 25
-_MOST_USER_ROWS = 50
-_PERIOD_FORMATS = {"day": "%d %b %Y", "week": "%d %b %Y", "month": "%b %Y", "year": "%Y"}
+# They are joined into one module, so each can use what those before it define.
+_SCRIPTS = (
+    *("dom", "format", "study", "figures", "table", "posts", "trace", "plots"),
+    *("time", "reactions", "switches", "sections", "views", "navigation"),
+)
+_DRUGS_WITHOUT_SCRIPT = 100
 
 
 def render_page(summary: Summary) -> str:
     """The page names users, or quotes posts, only if `summarize` was asked to show them."""
+    has_figures = len(summary.rows) > 0
+    return _template().render(
+        summary=summary,
+        has_figures=has_figures,
+        content=page_content(summary) if has_figures else None,
+        measures=measures(summary),
+        most_used=most_used(summary, summary.by_drug)[:_DRUGS_WITHOUT_SCRIPT].to_pylist(),
+    )
+
+
+@cache
+def _template() -> Template:
     environment = Environment(
         loader=PackageLoader(__package__),
         autoescape=True,
@@ -23,38 +39,10 @@ def render_page(summary: Summary) -> str:
         trim_blocks=True,
         lstrip_blocks=True,
     )
-    environment.filters.update(
-        number="{:,}".format,
-        percent=_percent,
-        period=lambda start: _period_name(start, summary.period),
-    )
-    timeline = summary.timeline if summary.shows_users else summary.timeline.slice(0, 0)
-    drugs = summary.by_drug.slice(0, _MOST_DRUGS).to_pylist()
-    periods = summary.over_time.to_pylist()
-    return environment.get_template("report.html").render(
-        summary=summary,
-        charts=charts,
-        overall=summary.overall.to_pylist()[0],
-        drugs=drugs,
-        periods=periods,
-        trends=charts.trends(summary.by_drug_over_time, drugs, periods),
-        timeline=_busiest(timeline),
-    )
-
-
-def _busiest(timeline: pa.Table) -> list[dict[str, Any]]:
-    rows = timeline.sort_by([("count", "descending")]).slice(0, _MOST_USER_ROWS)
-    for name in ("first_intake", "last_intake"):
-        rows = rows.set_column(rows.column_names.index(name), name, rows[name].cast("date32"))
-    return rows.to_pylist()
-
-
-def _percent(share: float) -> str:
-    """Small shares keep a decimal, so that they do not all read as 0%."""
-    return f"{share:.1%}" if 0 < share < 0.0995 else f"{share:.0%}"
-
-
-def _period_name(start: date, period: str) -> str:
-    if period == "quarter":
-        return f"Q{(start.month + 2) // 3} {start.year}"
-    return start.strftime(_PERIOD_FORMATS[period]).lstrip("0")
+    environment.filters.update(number="{:,}".format, day="{0.day} {0:%b %Y}".format)
+    folder = files(__package__) / "templates" / "scripts"
+    script = "\n".join((folder / f"{name}.js").read_text("utf-8") for name in _SCRIPTS)
+    # The page's policy lets only the script with this hash run.
+    script_hash = b64encode(sha256(script.encode()).digest()).decode()
+    constants = {"script": script, "script_hash": script_hash}
+    return environment.get_template("report.html", globals=constants)

@@ -1,129 +1,110 @@
-"""Every post is model-written."""
+"""What the file holds; test_in_browser.py has what it shows. Every post is model-written."""
 
-import os
+import json
 import re
-from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
-from threading import Thread
+from dataclasses import replace
 
+import pyarrow as pa
 import pytest
+from hf_medintake.surveillance.provenance import Provenance
 from markupsafe import Markup
 
-from hf_medintake import Classifier
+from hf_medintake import summarize
+from hf_medintake.surveillance.report import evidence
+from hf_medintake.surveillance.report.packing import pack
 from hf_medintake.surveillance.report.page import render_page
-from hf_medintake.surveillance.study.quoting import without_names
-from hf_medintake.surveillance.study.summary import summarize
-from scripts.headless import CHROMIUM, chromium
-from tests.surveillance.made_up_scans import CLINIC, post, scan_of
-
-POLICY = re.compile(r'<meta http-equiv="Content-Security-Policy"[^>]*>')
-MARKUP = "\"'></title></svg><img src=/image><script>document.title='ran'</script>"
+from tests.surveillance.made_up_scans import CLINIC, cells, post, says, scan_of, simulated_scan
 
 
 def words_on(page):
-    return Markup(page.partition("<body>")[2]).striptags()
+    return Markup(page.partition("<body>")[2].partition("<script")[0]).striptags()
+
+
+def tables_in(page):
+    return json.loads(re.search(r'type="application/json">(.*?)</script>', page)[1])["tables"]
 
 
 @pytest.mark.parametrize("show_posts", [False, True])
 @pytest.mark.parametrize("show_users", [False, True])
 def test_people_and_posts_appear_only_when_asked_for(show_posts, show_users):
-    page = render_page(summarize(CLINIC, show_posts=show_posts, show_users=show_users))
-    everything = page + words_on(page)
-    assert ("ada_quill" in everything) == show_users
-    assert ("ibuprofen for me" in everything) == show_posts
-    assert ("cy_thorn" in everything) == (show_posts and show_users)
-    assert "904" not in words_on(page)
+    page = render_page(summarize(CLINIC[2:], show_posts=show_posts, show_users=show_users))
+    assert ("ada_quill" in page) == show_users
+    assert (" for me" in page) == show_posts
+    assert ("cy_thorn" in page) == (show_posts and show_users)
+    columns = {name for table in tables_in(page).values() for name in table["columns"]}
+    assert columns.isdisjoint(["id", "post", "person", "user_key"])
+
+
+def test_a_phone_number_is_masked():
+    scan = scan_of(post(text="ibuprofen helps, call (555) 010-4477 or +44 7700 900123"))
+    page = render_page(summarize(scan, show_posts=True))
+    assert " helps, call" in page and "4477" not in page and "900123" not in page
 
 
 @pytest.mark.parametrize(
-    ("text", "masked"),
+    ("scan", "options", "words"),
     [
-        (".@ada_q, took 2 @ noon", "@user, took 2 @ noon"),
-        ("(＠ada) @bo@example.org cy.d@example.org", "(@user) @user @user"),
-        ("ask /u/ada-q or u/bo\\_m", "ask /u/user or u/user"),
-        ("see https://example.org/ada/1 example.org/bo", "see https://… https://…"),
-        ("advil and/or 2.5mg/day", "advil and/or 2.5mg/day"),
+        (CLINIC, {}, "5 Jan 2024 to 20 Dec 2024 · 2 drugs"),
+        (CLINIC, {}, "1 retweet and 0 duplicate mentions"),
+        (CLINIC, {}, "1 post with no time, and 1 with no author"),
+        (CLINIC, {}, "provenance is missing"),
+        (CLINIC, {}, "With a reaction ibuprofen 3 2 1"),
+        (CLINIC, {"drugs": ["sertraline"]}, "1 drug · only sertraline"),
+        (CLINIC, {"drugs": ["warfarin"]}, "no post in this scan names warfarin"),
+        (scan_of(), {}, "no post in this scan names a drug."),
+        (CLINIC.slice(8), {}, "apart from retweets"),
     ],
 )
-def test_names_inside_posts_are_masked(text, masked):
-    assert without_names(text) == masked
+def test_the_page_says_what_it_covers(scan, options, words):
+    assert words in words_on(render_page(summarize(scan, **options)))
 
 
-def test_an_example_is_its_whole_text_with_the_models_attention():
-    text = "ugh 🤒 I took ½ an advil & slept"
-    (example,) = summarize(scan_of(post(text=text)), show_posts=True).examples
-    assert "".join(piece for piece, _ in example.pieces) == text
-    expected = {word.word: word.weight for word in Classifier.from_pretrained().explain(text)}
-    assert dict(example.pieces)["took"] == pytest.approx(expected["took"])
+def test_the_page_shows_provenance_and_the_scans_own_filter():
+    models, options = {"drug_use": "mine"}, {"text_column": "body"}
+    record = Provenance(models, options, ("warfarin",), version="9.8.7", posts=4321, people=9)
+    summary = replace(summarize(scan_of()), provenance=record)
+    words = words_on(render_page(summary))
+    for expected in ("9.8.7", "drug use: mine", "text column: body", "4,321 posts by 9 people"):
+        assert expected in words.partition("Read")[2]
+    assert "names warfarin." in words and summary.methods in words
 
 
-@pytest.mark.parametrize(
-    ("scan", "words"),
-    [
-        (CLINIC, "Jan 2024 to Dec 2024 · 2 drugs · left out: 1 retweet and 0 duplicate mentions"),
-        (CLINIC, "The correction assumes"),
-        (CLINIC, "for lack of a time: 1 post."),
-        (CLINIC.drop_columns("time"), "The scan has no times"),
-        (CLINIC.drop_columns("user"), "The scan has no users"),
-        (scan_of(), "nothing to report"),
-        (CLINIC.slice(8), "apart from retweets"),
-        (scan_of(post(label="non_intake", time="2024-01-01")), "0 labelled intake"),
-        (scan_of(post(model="mine", time="2024-01-01")), "gives no intake rate"),
-        (scan_of(*(post(f"drug {n}") for n in range(30))), "25 most named of 30 drugs"),
-    ],
-)
-def test_the_page_says_what_it_leaves_out(scan, words):
-    assert words in words_on(render_page(summarize(scan)))
+def test_a_table_gets_its_allowance_and_what_earlier_ones_left():
+    names = pa.table({"name": ["é<", "b", "c"], "share": [0.123456, 0.99999, None]})
+    text = pack({"cut": (names, 25), "whole": (names, 35)})
+    cut, whole = json.loads(text).values()
+    assert (cut["rows"], cut["total"]) == ([["é<", 0.1235]], 3)
+    assert whole["rows"] == [["é<", 0.1235], ["b", 0.99999], ["c"]]
+    assert "<" not in text
 
 
-@pytest.fixture
-def visit():
-    """Opens a page in Chromium, and gives its title and text, and whatever else it asked for."""
-    if CHROMIUM is None:
-        (pytest.fail if "CI_REQUIRE_ALL" in os.environ else pytest.skip)("Chromium is not on PATH")
-
-    def open_page(page):
-        requests = set()
-
-        class Handler(BaseHTTPRequestHandler):
-            def do_GET(self):
-                requests.add(self.path)
-                self.send_response(200)
-                self.send_header("Content-Type", "text/html")
-                self.end_headers()
-                self.wfile.write(page.encode() if self.path == "/" else b"")
-
-        with ThreadingHTTPServer(("127.0.0.1", 0), Handler) as server:
-            Thread(target=server.serve_forever, args=[0.02], daemon=True).start()
-            try:
-                document = chromium(f"http://127.0.0.1:{server.server_port}/", "--dump-dom")
-            finally:
-                server.shutdown()
-        return document, requests - {"/", "/favicon.ico"}
-
-    return open_page
-
-
-@pytest.fixture(scope="module")
-def marked_up_page():
-    posts = [
-        post(f"drug{MARKUP}", user=f"user{MARKUP}", text=f"took two{MARKUP}", time="2024-01-01"),
-        post(time="2024-02-01"),
+def test_a_page_stays_under_five_megabytes_and_keeps_what_matters_most():
+    long = "é" * 2000
+    rows = [
+        says(
+            f"{n}{long}",
+            status,
+            f"{n}{status}{long}",
+            n,
+            reactions=[f"{n}{long}"],
+            reasons=["pain"],
+        )
+        for n in range(250)
+        for status in ("stopped", "taking")
     ]
-    return render_page(summarize(scan_of(*posts), show_posts=True, show_users=True))
+    rows += [says(f"user {n}", "taking", "zolpidem", 1, reactions=["amnesia"]) for n in range(9)]
+    page = render_page(summarize(scan_of(*rows), period="day", show_users=True))
+    assert 4e6 < len(page.encode()) < 5e6
+    tables = tables_in(page)
+    assert all(0 < len(tables[n]["rows"]) < tables[n]["total"] for n in ("entries", "rows"))
+    assert ["drug", "zolpidem"] in [row[:2] for row in tables["entries"]["rows"]]
+    assert tables["reactions"]["rows"][0][1] == "amnesia"
 
 
-def test_a_browser_shows_markup_as_text_even_without_the_policy(visit, marked_up_page):
-    document, requests = visit(POLICY.sub("", marked_up_page))
-    assert requests == set()
-    assert "<title>Medication intake report</title>" in document
-    assert not re.search(r"<script|<[^<>]*\b(src|href)=|url\(|@import", document)
-    for place in ("drug", "user", "took two"):
-        assert place + MARKUP in words_on(document)
-
-
-@pytest.mark.parametrize("has_policy", [True, False])
-def test_the_policy_alone_would_stop_markup(visit, marked_up_page, has_policy):
-    page = marked_up_page.replace("</body>", f"{MARKUP}</body>")
-    document, requests = visit(page if has_policy else POLICY.sub("", page))
-    assert requests == (set() if has_policy else {"/image"})
-    assert ("<title>ran</title>" in document) != has_policy
+def test_a_large_scan_keeps_a_row_of_each_kind(monkeypatch):
+    monkeypatch.setattr(evidence, "_MOST_ROWS", 700)
+    rows = summarize(simulated_scan(600), period="year").rows
+    kept, is_every_row = evidence.traced_rows(rows)
+    assert not is_every_row and len(kept) < len(rows) / 2
+    for columns in (["drug", "period", "status"], ["drug", "next_drug"], ["brand", "status"]):
+        assert set(cells(kept, *columns)) == set(cells(rows, *columns))

@@ -1,0 +1,64 @@
+// The study's tables, as content.py wrote them. An entry is a drug, a class, a brand, or ALL.
+
+const { facts: STUDY, tables: TABLES } = JSON.parse(byId("study").textContent);
+const UNIT = STUDY.unit; // "people", or "posts" where no author is known
+const LEVELS = { drug: "drugs", class: "classes", brand: "brands" };
+
+function records(table) {
+  const { columns, rows } = TABLES[table];
+  return rows.map((row) => Object.fromEntries(columns.map((name, at) => [name, row[at] ?? null])));
+}
+
+const isWhole = (table) => TABLES[table].rows.length === TABLES[table].total;
+
+const ALL = { level: "all", name: "All drugs", ...records("overall")[0] };
+const ENTRIES = records("entries").map(({ relatives, ...entry }) => ({
+  ...entry,
+  classes: entry.level === "drug" ? relatives : [],
+  drugs: entry.level === "drug" ? [entry.name] : relatives,
+}));
+const BY_NAME = new Map(ENTRIES.map((entry) => [`${entry.level} ${entry.name}`, entry]));
+const entryNamed = (level, name) => BY_NAME.get(`${level} ${name}`);
+const entriesOf = (level) => ENTRIES.filter((entry) => entry.level === level);
+
+function withEntries(table) {
+  return records(table)
+    .map((row) => ({ ...row, entry: ENTRIES[row.entry] }))
+    .filter((row) => row.entry);
+}
+
+const REACTIONS = withEntries("reactions");
+const SWITCHES = withEntries("switches");
+const PERIODS = isWhole("periods") ? records("periods") : [];
+const ROWS = records("rows").sort((a, b) => a.row - b.row);
+const HAS_EVERY_ROW = STUDY.is_every_row && isWhole("rows");
+const POSTS = records("posts");
+const SERIES = new Map(withEntries("series").map((series) => [series.entry, series]));
+
+// Three counts, each a part of the one before. A scan with no statuses has only the last three.
+const [NAMED, USED, REACTED] = STUDY.measures;
+const [USE_RATE, REACTION_RATE] = STUDY.has_statuses
+  ? ["use_rate", "used_reaction_rate"]
+  : ["intake_rate", "reaction_rate"];
+
+/** An entry's counts in every period; null if the page had no room for them. */
+function overTime(entry) {
+  if (entry === ALL) return PERIODS;
+  const series = SERIES.get(entry);
+  if (!series || !PERIODS.length) return null;
+  const none = { [NAMED]: 0, [USED]: 0, [REACTED]: 0 };
+  const rows = PERIODS.map(({ period, is_partial }) => ({ period, is_partial, ...none }));
+  series.position.forEach((position, cell) => {
+    for (const measure of STUDY.measures) rows[position][measure] = series[measure][cell];
+  });
+  return rows;
+}
+
+const address = (level, name) =>
+  level === "all" ? "#" : `#${new URLSearchParams({ [level]: name })}`;
+
+function link(level, name) {
+  const text = html("bdi", {}, name);
+  const hasView = level === "reaction" || entryNamed(level, name);
+  return hasView ? html("a", { href: address(level, name) }, text) : text;
+}
