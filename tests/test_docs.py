@@ -11,7 +11,7 @@ from gensim.models import KeyedVectors
 from pyarrow import parquet
 from transformers import Trainer
 
-from hf_medintake import sample_path, scan
+from hf_medintake import sample, sample_path, scan
 from hf_medintake.data import LABELS
 
 ROOT = Path(__file__).parents[1]
@@ -40,6 +40,10 @@ def users_files(tmp_path_factory, rows, write_csv, encoder):
     (folder / "tweets.jsonl").write_text(f'{{"id": {10**17}, "text": "took two advil"}}')
     (folder / "test.tsv").write_text("id\ttext\n1\ttook two advil\n")
     parquet.write_table(scan(sample_path()), folder / "scan.parquet")
+    sheet = sample(folder / "scan.parquet", 100).to_pandas()
+    sheet["label"] = ["intake" if "took" in text else "non_intake" for text in sheet["text"]]
+    sheet.to_excel(folder / "labelled.xlsx", index=False)
+    shutil.copy(sample_path("people"), folder / "people.csv")
 
     corpus = [(i, text, LABELS.index(label) + 1, "advil") for i, (text, label) in enumerate(rows)]
     for name, part in {"train": corpus[:60], "dev": corpus[60:75], "test": corpus[75:]}.items():
