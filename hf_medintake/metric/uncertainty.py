@@ -21,6 +21,20 @@ def f1_interval(confusion: np.ndarray, positives: Sequence[int]) -> tuple[float,
     return interval(micro_average(draws.reshape(-1, *confusion.shape), positives)["f1"])
 
 
+def small_sample_f1_interval(
+    confusion: np.ndarray, positives: Sequence[int]
+) -> tuple[float, float]:
+    """A 95% Bayesian bootstrap interval, with two posts spread over the cells as its prior.
+
+    The plain bootstrap cannot draw an error that it has not seen, so on 30 posts it may say 1 to 1.
+    """
+    draws = np.random.default_rng(0).dirichlet(confusion.ravel() + 2 / confusion.size, _RESAMPLES)
+    counts = (confusion.sum() + 2) * draws.reshape(-1, *confusion.shape)
+    low, high = interval(micro_average(counts, positives)["f1"])
+    f1 = float(micro_average(confusion, positives)["f1"])
+    return min(low, f1), max(high, f1)
+
+
 def interval(resampled: np.ndarray) -> tuple[float, float]:
     low, high = np.percentile(resampled, [2.5, 97.5])
     return float(low), float(high)

@@ -16,15 +16,19 @@ def pretrained_path(task: str = "intake") -> str:
 
 
 def replace_code_with_import(folder: Path) -> None:
-    """Make a saved checkpoint fit to commit: its copies of `model/` give way to one import.
+    """Make a saved checkpoint fit to commit: its copies of `model/` give way to two imports.
 
-    transformers runs the config's file first, and from then on prefers the package's classes.
+    transformers runs the config's file and the tokenizer's; for the rest, it prefers the package.
     """
-    config = json.loads((folder / "config.json").read_bytes())
-    module, name = config["auto_map"]["AutoConfig"].split(".")
+    config, tokenizer = (
+        json.loads((folder / name).read_bytes())["auto_map"]
+        for name in ("config.json", "tokenizer_config.json")
+    )
     for copy in folder.glob("*.py"):
         copy.unlink()
-    (folder / f"{module}.py").write_text(
-        '"""For `trust_remote_code=True` in a checkout. A wheel has the model\'s code here."""\n\n'
-        f"from hf_medintake.model import {name}  # noqa: F401\n"
-    )
+    for reference in filter(None, (config["AutoConfig"], *tokenizer["AutoTokenizer"])):
+        module, name = reference.split(".")
+        (folder / f"{module}.py").write_text(
+            '"""For `trust_remote_code=True` in a checkout. A wheel has the real code here."""\n\n'
+            f"from hf_medintake.model import {name}  # noqa: F401\n"
+        )

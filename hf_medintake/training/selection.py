@@ -9,7 +9,7 @@ from transformers import Trainer
 
 from ..errors import MedIntakeError
 from ..metric.scores import confusion_matrix, micro_average, positive_ids
-from ..metric.uncertainty import f1_interval
+from ..metric.uncertainty import small_sample_f1_interval
 from .recipe import labels_of
 
 
@@ -48,7 +48,7 @@ def select(
     def score(predictions: np.ndarray, references: np.ndarray) -> Score:
         confusion = confusion_matrix(predictions, references, labels)
         f1 = float(micro_average(confusion, classes)["f1"])
-        return Score(f1, f1_interval(confusion, classes))
+        return Score(f1, small_sample_f1_interval(confusion, classes))
 
     def score_of(weights: dict[str, Tensor]) -> Score:
         model.load_state_dict(weights)

@@ -7,7 +7,7 @@ from sklearn.metrics import precision_recall_fscore_support
 
 from hf_medintake import metric_path
 from hf_medintake.metric.scores import LABELS, confusion_matrix, score
-from hf_medintake.metric.uncertainty import calibration_error, f1_interval
+from hf_medintake.metric.uncertainty import calibration_error, f1_interval, small_sample_f1_interval
 
 
 @pytest.fixture(scope="module")
@@ -67,6 +67,13 @@ def test_the_interval_is_that_of_resampling_posts():
     ]
     interval = f1_interval(confusion_matrix(predictions, references), [0, 1])
     assert interval == pytest.approx(np.percentile(resampled, [2.5, 97.5]), abs=0.01)
+
+
+def test_a_few_posts_all_right_prove_little():
+    low, high = small_sample_f1_interval(np.array([[23, 0], [0, 7]]), [1])
+    assert 0.6 < low < 0.85 and high == 1
+    many = np.array([[700, 60], [50, 190]])
+    assert small_sample_f1_interval(many, [1]) == pytest.approx(f1_interval(many, [1]), abs=0.005)
 
 
 def test_calibration_error():

@@ -131,7 +131,8 @@ def test_a_pushed_model_loads_without_our_package(hub, medintake, table, learned
 def test_a_bundled_checkpoint_holds_no_link_and_no_copy_of_the_code(task, tmp_path):
     folder = Path(pretrained_path(task))
     assert not any(file.is_symlink() for file in folder.iterdir())
-    shutil.copy(folder / "config.json", tmp_path)
+    for name in ("config.json", "tokenizer_config.json"):
+        shutil.copy(folder / name, tmp_path)
     replace_code_with_import(tmp_path)
-    (expected,), (found,) = tmp_path.glob("*.py"), folder.glob("*.py")
-    assert (found.name, found.read_text()) == (expected.name, expected.read_text())
+    expected, found = ({f.name: f.read_text() for f in d.glob("*.py")} for d in (tmp_path, folder))
+    assert found == expected
