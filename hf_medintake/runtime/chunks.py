@@ -11,7 +11,7 @@ from itertools import chain
 
 from tokenizers import AddedToken, Tokenizer
 
-from ..model.text_medintake import FIRST_BYTE_ID, UNKNOWN_WORD_ID, URL, USER
+from ..model.text_medintake import FIRST_BYTE_ID, PAD_TOKEN, UNKNOWN_WORD_ID, URL, USER
 
 Word = int | bytes  # A known word's id, or an unknown word's spelling
 
@@ -46,8 +46,9 @@ class ChunkTokenizer:
         self._end_id = tokenizer.token_to_id(END.decode())
         pieces = [piece for piece in cut_plain(_EXAMPLES) if piece != END]
         by_piece, whole = (list(chain(*self.words(texts))) for texts in (pieces, _EXAMPLES))
-        # False if a checkpoint's tokenizer has rules of its own, such as keeping capitals.
-        self.can_cut = by_piece == whole
+        added = {token.content for token in tokenizer.get_added_tokens_decoder().values()}
+        # False if a checkpoint's tokenizer has rules of its own: added tokens, or capitals kept.
+        self.can_cut = by_piece == whole and added <= {PAD_TOKEN, END.decode()}
 
     def words(self, chunks: list[bytes]) -> Iterator[list[Word]]:
         """For each chunk."""

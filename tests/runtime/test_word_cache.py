@@ -4,6 +4,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from hf_medintake import MedIntakeTokenizer
 from hf_medintake.model.marking_drug_use import mark_post
 from hf_medintake.model.text_medintake import UNKNOWN_WORD_ID, build_normalizer
 from hf_medintake.runtime import chunks
@@ -73,6 +74,16 @@ def test_a_tokenizer_with_other_rules_is_obeyed(checkpoint):
     read, tokenizer = Checkpoint.read(checkpoint), Checkpoint.read(checkpoint).tokenizer
     read.tokenizer.normalizer = tokenizer.normalizer = build_normalizer(lowercase=False)
     check(WordCache(read), tokenizer, ["Took took ADVIL!"])
+
+
+def test_a_token_that_was_added_is_found(build_model, checkpoint, tmp_path):
+    model, tokenizer = build_model(), MedIntakeTokenizer.from_pretrained(checkpoint)
+    tokenizer.add_tokens(["ozempic"])
+    model.resize_token_embeddings(len(tokenizer), mean_resizing=False)
+    model.save_pretrained(tmp_path)
+    tokenizer.save_pretrained(tmp_path)
+    words = WordCache(Checkpoint.read(tmp_path)).encode(pa.array(["took Ozempic!"]))
+    assert words.rows[1] == len(tokenizer) - 1
 
 
 def test_an_endless_chunk_is_read_in_parts(checkpoint, monkeypatch):
