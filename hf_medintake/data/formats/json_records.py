@@ -22,7 +22,8 @@ def read_json(chunks: Iterable[str], request: Request) -> Iterator[list[Record]]
     """The outermost objects of each chunk."""
     text, line, open_arrays = "", 1, 0
     for chunk in chain(chunks, [None]):
-        text, start, counted, records = text + (chunk or ""), 0, 0, []
+        text, start, counted = text + (chunk or ""), 0, 0
+        records: list[Record] = []
         while gap := _BETWEEN_RECORDS.match(text, start):
             if (between := gap[0]) != "\n":
                 open_arrays += between.count("[") - between.count("]")

@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from itertools import chain
 from tempfile import TemporaryFile
-from typing import BinaryIO
+from typing import BinaryIO, TypeAlias
 
 import pyarrow as pa
 import pyarrow.compute as pc
@@ -20,7 +20,7 @@ from .records import Record
 from .request import Request
 from .text import decode, whole_lines
 
-Part = pa.Table | list[Record]
+Part: TypeAlias = pa.Table | list[Record]
 
 _STARTS_AS_JSON = re.compile(r'\s*+(\[\s*+)?\{\s*+"')
 _ASSIGNMENT = re.compile(r"\Awindow\.YTD\.[\w.]+ ?=")  # What makes an archive's JSON JavaScript

@@ -4,7 +4,7 @@ import ast
 import json
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from contextlib import suppress
-from typing import Any
+from typing import Any, TypeAlias
 
 import numpy as np
 import pyarrow as pa
@@ -22,7 +22,7 @@ from ..formats.cells import (
 from ..formats.grid import key
 from ..formats.records import Records
 
-Rows = pa.Table | Records
+Rows: TypeAlias = pa.Table | Records
 
 # What R, pandas, PRAW and Reddit leave where there is no id, user or time; and an object as text
 _NO_VALUE = r"""^(|\[deleted\]|NA|N/A|NaN|nan|NaT|None|null|NULL|<NA>)$|^\{["']"""

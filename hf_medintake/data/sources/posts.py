@@ -170,7 +170,7 @@ class Posts:
     @cached_property
     def kept(self) -> dict[str, pa.Array]:
         """The columns named by `keep`, as they are."""
-        kept = {}
+        kept: dict[str, pa.Array] = {}
         for name in self.options.keep:
             self._require(name, "keep")
             kept |= self.fields.find(name) or {name: pa.nulls(len(self))}

@@ -27,7 +27,7 @@ def read_posts(
 ) -> Iterator[Posts]:
     """Batches of posts from files, folders or "-", in order; at least one batch for each file."""
     outputs = EarlierOutputs(sources)
-    for path in list_files(sources, tally and tally.skipped_files):
+    for path in list_files(sources, tally.skipped_files if tally else None):
         for posts in read_file(path, options, tally):
             if posts.first_row == 0:
                 posts.require_columns()

@@ -91,6 +91,6 @@ def _scan_file(
                 journal.append(rows, authors=authors.to_lists())
             yield rows, authors
     counts = {"layouts": own.layouts, "missing": own.missing, "broken": own.broken}
-    tally.add(**counts)
+    tally.add(own.layouts, own.missing, own.broken)
     if journal:
         journal.append(pa.table({}), finished=counts, columns=columns)
