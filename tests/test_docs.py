@@ -95,6 +95,7 @@ def test_commands(block, as_a_user, medintake, checkpoint, monkeypatch):
     commands = re.findall(r"medintake ([a-z].*)", block.replace("\\\n", ""))
     assert commands
     for command in commands:
+        command = re.sub(r"(--seeds|--folds) \d+", r"\1 2", command)  # More show nothing more.
         medintake(*shlex.split(command, comments=True))
 
 
