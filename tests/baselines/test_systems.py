@@ -9,7 +9,7 @@ import pytest
 import torch
 from transformers import BertConfig, BertModel, set_seed
 
-from hf_medintake.baselines import charcnn, infynlp, xiong
+from hf_medintake.baselines import infynlp, xiong
 from hf_medintake.baselines.catalogue import SYSTEMS, choose
 from hf_medintake.baselines.embedded import EmbeddedWords
 from hf_medintake.baselines.neural import RECIPE, train_network
@@ -34,15 +34,9 @@ def check(system, trial, round_):
     np.testing.assert_allclose(predict(round_.texts[:1])[0], scores[0], atol=0.02)
 
 
-@pytest.mark.parametrize("name", [name for name in SYSTEMS if name != "charcnn"])
+@pytest.mark.parametrize("name", SYSTEMS)
 def test_system_learns(name, trial, round_):
     check(SYSTEMS[name].load(), trial, round_)
-
-
-def test_charcnn_learns(trial, round_, monkeypatch):
-    monkeypatch.setattr(charcnn, "_FILTERS", 32)
-    monkeypatch.setattr(charcnn, "_DENSE", 128)
-    check(charcnn.charcnn, with_settings(trial, epochs=100, learning_rate=0.002), round_)
 
 
 def test_encoder_learns(encoder, trial, round_, tmp_path):
