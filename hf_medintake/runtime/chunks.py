@@ -89,7 +89,8 @@ class ChunkTokenizer:
 
 def _joined(chunks: list[bytes]) -> Iterator[str]:
     """Strings of bounded length, in which each chunk is followed by `END`."""
-    waiting, size = [], 0
+    waiting: list[bytes] = []
+    size = 0
     for chunk in chunks:
         if size + len(chunk) > _MOST_CHARACTERS:
             yield END.join([*waiting, b""]).decode()

@@ -1,7 +1,6 @@
 """The peers. Each is trained on the training split, and is then a function from posts to ids."""
 
 import os
-import pickle
 import re
 import warnings
 from collections.abc import Callable
@@ -16,7 +15,7 @@ import torch
 from onnxruntime.quantization import quantize_dynamic
 from transformers import AutoModelForSequenceClassification, AutoTokenizer
 
-from hf_medintake.data import LABELS, atomic_file, atomic_folder
+from hf_medintake.data import LABELS, atomic_folder
 from hf_medintake.training.splits import Split
 from hf_medintake.training.teacher import TEACHER, encoder_ids, load_encoder, tune_teacher
 
@@ -93,8 +92,10 @@ def _quantised(folder: Path) -> Path:
 
 
 def model2vec(train: pa.Table, work: Path) -> Predict:
-    path = work / "model2vec.pickle"
-    if not path.exists():
+    from model2vec.inference import StaticModelPipeline
+
+    folder = work / "model2vec"
+    if not folder.exists():
         from model2vec.distill import distill
         from model2vec.train import StaticModelForClassification
 
@@ -102,9 +103,9 @@ def model2vec(train: pa.Table, work: Path) -> Predict:
             model=distill(TRANSFORMERS[MINILM][0])
         )
         model.fit(train["text"].to_pylist(), [str(label) for label in train["label"].to_pylist()])
-        with atomic_file(path) as file:
-            pickle.dump(model.to_pipeline(), file)
-    classifier = pickle.loads(path.read_bytes())
+        with atomic_folder(folder) as partial:
+            model.to_pipeline().save_pretrained(str(partial))
+    classifier = StaticModelPipeline.from_pretrained(folder)
     return lambda texts: np.array(classifier.predict(texts, use_multiprocessing=False)).astype(int)
 
 
