@@ -13,11 +13,10 @@ def main() -> None:
     parser = ArgumentParser(description=__doc__)
     parser.add_argument("vocabularies", type=Path, help="see docs/drug-names.md")
     parser.add_argument("corpora", type=Path)
-    parser.add_argument("labels", type=Path, help="the forum posts' labels")
     parser.add_argument("--splits", nargs="+", default=["train", "validation"])
     arguments = parser.parse_args()
 
-    corpora = read_corpora(arguments.corpora, arguments.labels, arguments.splits)
+    corpora = read_corpora(arguments.corpora, arguments.splits)
     tables = build_tables(read_vocabularies(arguments.vocabularies), read_written(), corpora)
     save_tables(tables)
     save_context(tables, corpora)

@@ -1,16 +1,15 @@
 """Whether an ambiguous or misspelt name is a drug: logistic regression on hashed features."""
 
 from collections.abc import Sequence
-from functools import cache
+from functools import cache, lru_cache
 from pathlib import Path
 from zlib import crc32
 
 import numpy as np
 
-from ..data.formats.arrays import number_array
 from .classes import main_class
 from .keys import joined, slots
-from .lexicon import Lexicon, Matches, numbers_of
+from .lexicon import Lexicon, Matches
 from .words import Words
 
 WEIGHTS = Path(__file__).with_name("context.npy")
@@ -18,6 +17,7 @@ BITS = 18
 _REACH = 8  # Words on each side
 NEARBY = 2 * _REACH  # This many of the last context features are words, in no order.
 _EDGE, _NUMBER, _DRUG = 1, 2, 3  # In place of words' keys
+_PUNCTUATION = np.array([b * (b < 128 and not chr(b).isalnum()) for b in range(256)], np.uint64)
 _STEPS = np.arange(1, _REACH + 1)
 
 
@@ -59,18 +59,12 @@ def name_features(words: Words, spans: Matches, sure: Matches, lexicon: Lexicon)
     entry, rows, sure_rows = spans.entry, words.rows(spans.first), words.rows(sure.first)
     is_listed = spans.distance == 0
     name = lexicon.keys[entry] * is_listed
-    commonness = numbers_of(lexicon.table["commonness"].take(number_array(entry)))
+    commonness, size = lexicon.commonness[entry], np.minimum(spans.end - spans.start, 12)
     origin = np.where(is_listed, 2 * lexicon.kinds[entry] + lexicon.is_written[entry], 99)
-    size = np.minimum(spans.end - spans.start, 12)
 
-    drugs = lexicon.table["drug"].take(number_array(np.append(entry, sure.entry)))
-    drugs = drugs.combine_chunks().dictionary_encode(null_encoding="encode")
-    classes = [
-        crc32(str(drug and main_class(drug)).encode()) for drug in drugs.dictionary.to_pylist()
-    ]
-    drug, sure_drug = np.split(numbers_of(drugs.indices), [len(entry)])
-    drug_class = np.array(classes)[drug] * is_listed
-    count = len(classes)
+    drug, sure_drug = lexicon.drug_numbers[entry], lexicon.drug_numbers[sure.entry]
+    drug_class = np.array([_class_key(lexicon.drugs[at]) for at in drug.tolist()], int) * is_listed
+    count = len(lexicon.drugs)
     has_same = _counts(sure_rows * count + sure_drug, rows * count + drug).clip(0, 1)
     others = _counts(sure_rows, rows).clip(0, 3)
 
@@ -87,12 +81,17 @@ def name_features(words: Words, spans: Matches, sure: Matches, lexicon: Lexicon)
         *((name, other) for other in (0, before, after, case, has_same, mark_before, mark_after)),
         *((drug_class, other) for other in (0, before, after)),
         *((origin, other) for other in (0, commonness, size, case, has_same, others, popularity)),
-        *((spans.distance, other) for other in (0, size, commonness, spans.last - spans.first)),
+        *((spans.distance, other) for other in (0, size, has_same, popularity, others, case)),
     ]
     firsts, seconds = np.zeros((2, len(pairs), len(entry)), np.uint64)
     for at, (first, second) in enumerate(pairs):
         firsts[at], seconds[at] = first, second
     return _slots(joined(firsts, seconds), salt=100)
+
+
+@lru_cache(maxsize=1 << 16)
+def _class_key(drug: str) -> int:
+    return crc32(str(main_class(drug)).encode())
 
 
 def _marks(words: Words, spans: Matches, is_first: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
@@ -101,9 +100,6 @@ def _marks(words: Words, spans: Matches, is_first: np.ndarray) -> tuple[np.ndarr
     before = np.where(is_first & (before <= ord(" ")), ord("\n"), before)
     marks = np.array([before, words.bytes[spans.end]])
     return tuple(_PUNCTUATION[marks])
-
-
-_PUNCTUATION = np.array([b * (b < 128 and not chr(b).isalnum()) for b in range(256)], np.uint64)
 
 
 def _counts(values: np.ndarray, wanted: np.ndarray) -> np.ndarray:
@@ -120,4 +116,11 @@ def are_drugs(
     words: Words, spans: Matches, sure: Matches, lexicon: Lexicon, weights: np.ndarray
 ) -> np.ndarray:
     features = context_features(words, spans, sure), name_features(words, spans, sure, lexicon)
-    return weights.take(np.hstack(features)).sum(axis=1, dtype=np.float64) > 0
+    scores = weights.take(np.hstack(features)).sum(axis=1, dtype=np.float64)
+    # A name mostly has one sense in a post, so its clearest use there speaks for the others too.
+    _, use = np.unique(
+        words.rows(spans.first) * len(lexicon.keys) + spans.entry, return_inverse=True
+    )
+    best = np.full(len(scores), -np.inf)
+    np.maximum.at(best, use, scores)
+    return scores + best[use] > 0

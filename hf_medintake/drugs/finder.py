@@ -8,20 +8,20 @@ from typing import NamedTuple
 
 import numpy as np
 import pyarrow as pa
-import pyarrow.compute as pc
 
 from ..data import as_text_array
 from ..data.formats.arrays import number_array, string_array
 from .classes import DrugFilter, main_class
 from .context import are_drugs, bundled_weights
-from .lexicon import Lexicon, Matches, numbers_of
-from .names import Kind, bundled_names, combination, ordinary_words
+from .lexicon import Lexicon, Matches
+from .names import bundled_names, combination, ordinary_words
 from .own_names import Names, own_entries, table_of
 from .words import Words
 
-_BYTES_AT_A_TIME = 1 << 18  # Their arrays fit the CPU's cache.
+_BYTES_AT_A_TIME = 1 << 20  # Bounds the memory, and is enough to spread NumPy's cost for each call
 _MOST_REMEMBERED = 100_000
 _FORUM = re.compile(r"^(?:.*/)?r/|/$")
+_LIST = re.compile("[/+]| and ")
 _MENTIONS = pa.schema(
     [
         *((name, pa.int64()) for name in ("row", "start", "end")),
@@ -60,6 +60,7 @@ class DrugFinder:
             self.lexicon = _bundled_lexicon()
         own_names = {entry.name: entry.drug for entry in self.own_entries if entry.drug}
         self.wanted = None if drugs is None else DrugFilter(drugs, own_names=own_names).drugs
+        self._any_vaccine = self.lexicon.drugs.index("vaccine")
         self._named: dict[str, Drug | None] = {}
 
     def find(self, texts: Iterable[str | None]) -> list[list[Mention]]:
@@ -104,16 +105,19 @@ class DrugFinder:
 
         rows = words.rows(matches.first)
         written, starts, ends = words.as_written(rows, matches.start, matches.end)
-        drugs, brands = (
-            self.lexicon.table[name].chunk(0).take(number_array(matches.entry)).cast(pa.string())
-            for name in ("drug", "brand")
+        numbers = self._with_vaccines_named(self.lexicon.drug_numbers[matches.entry], rows)
+        distinct, copies = np.unique(numbers, return_inverse=True)
+        names = [self.lexicon.drugs[number] for number in distinct.tolist()]
+        drugs, classes = (
+            string_array(values).take(number_array(copies))
+            for values in (names, [*map(main_class, names)])
         )
-        drugs = _with_vaccines_named(drugs, rows)
-        distinct = drugs.dictionary_encode()
-        names = distinct.dictionary.to_pylist()
-        classes = string_array([main_class(name) for name in names]).take(distinct.indices)
-        is_wanted = np.array([self.is_wanted(Drug(name)) for name in names], np.int8)
-        is_wanted = is_wanted[numbers_of(distinct.indices)]
+        brands = (
+            self.lexicon.table["brand"].chunk(0).take(number_array(matches.entry)).cast(pa.string())
+        )
+        is_wanted = np.array([self.wanted is None or n in self.wanted for n in names], np.int8)[
+            copies
+        ]
         places = map(number_array, (rows + first_row, starts, ends))
         wanted = number_array(is_wanted).cast(pa.bool_())
         batch = pa.record_batch(
@@ -122,6 +126,15 @@ class DrugFinder:
         if is_wanted.all():
             return batch
         return batch.take(number_array(np.flatnonzero(np.isin(rows, rows[is_wanted > 0]))))
+
+    def _with_vaccines_named(self, drugs: np.ndarray, rows: np.ndarray) -> np.ndarray:
+        """In a post that names one vaccine, "the vaccine" and "my booster" are that one."""
+        for row in np.unique(rows[drugs == self._any_vaccine]).tolist():
+            in_post = drugs[slice(*rows.searchsorted([row, row + 1]))]
+            named = {n for n in in_post.tolist() if self.lexicon.drugs[n].endswith(" vaccine")}
+            if len(named) == 1:
+                in_post[in_post == self._any_vaccine] = named.pop()
+        return drugs
 
     def _longest(self, matches: Matches) -> Matches:
         """The longest name at each place, unless it is a phrase that is no drug."""
@@ -145,24 +158,25 @@ class DrugFinder:
         return drug or None
 
     def _drug_named(self, label: str) -> Drug | None:
+        """A label has no context, so a name in doubt must be all of it, or one part of a list."""
         words = Words(as_text_array([f"#{label}"]))  # A forum's name runs on as a hashtag does.
         matches = self.lexicon.match(words)
+        is_list = bool(_LIST.search(label))
         is_all = (matches.first == 0) & (matches.last == len(words.keys) - 1)
-        is_near = (matches.distance <= 2) & (matches.end - matches.start > 6)
-        is_likely = self.lexicon.kinds[matches.entry] != list(Kind).index(Kind.UNLIKELY)
-        is_word = (matches.distance == 0) & is_likely & (matches.end - matches.start > 3)
-        is_word &= is_all | self.lexicon.is_written[matches.entry] & (words.text.count(b"/") > 0)
-        matches = self._longest(
-            matches.take(
-                self.lexicon.are_sure(matches) | is_word | is_all & is_near & (matches.distance > 0)
-            )
+        sizes = matches.end - matches.start
+        is_likely = np.where(
+            matches.distance == 0,
+            self.lexicon.is_likely[matches.entry] & (sizes > 3),
+            (matches.distance <= 2) & (sizes > 6),
         )
+        is_named = self.lexicon.are_sure(matches) | (is_likely & (is_all | is_list))
+        matches = self._longest(matches.take(is_named))
         entries = self.lexicon.table.take(number_array(matches.entry)).to_pylist()
         if not entries:
             return None
         # "Codeine / paracetamol" is a combination; in "Zoloft (sertraline)" the first name tells.
         drug = entries[0]["drug"]
-        if re.search("[/+]| and ", label):
+        if is_list:
             drug = combination("/".join(entry["drug"] for entry in entries))
         brand = next((e["brand"] for e in entries if e["brand"] and e["drug"] == drug), None)
         return Drug(drug, main_class(drug), brand)
@@ -171,19 +185,6 @@ class DrugFinder:
 @cache
 def _bundled_lexicon() -> Lexicon:
     return Lexicon(bundled_names(), ordinary_words())
-
-
-def _with_vaccines_named(drugs: pa.Array, rows: np.ndarray) -> pa.Array:
-    """In a post that names one vaccine, "the vaccine" and "my booster" are that one."""
-    places = pc.indices_nonzero(pc.ends_with(drugs, "vaccine"))
-    if len(places) < 2:
-        return drugs
-    sources, named = np.arange(len(drugs)), drugs.take(places).to_pylist()
-    for _, group in groupby(zip(places.to_pylist(), named, strict=True), lambda v: rows[v[0]]):
-        vaccines = list(group)
-        if len(specific := {name: at for at, name in vaccines if name != "vaccine"}) == 1:
-            sources[[at for at, _ in vaccines]] = specific.popitem()[1]
-    return drugs.take(number_array(sources))
 
 
 def _cuts(posts: pa.Array) -> list[int]:

@@ -1,13 +1,10 @@
 """Names inside hashtags, where words run together."""
 
-from collections.abc import Iterator
-from functools import cached_property
-
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from .keys import KeyIndex, eight_bytes, ranges
+from .keys import KeyIndex, eight_bytes, keys_at, ranges
 from .words import Words
 
 _SHORTEST_NAME, _LONGEST_NAME = 5, 30
@@ -18,43 +15,36 @@ class TagNames:
 
     def __init__(self, names: pa.Array, entries: np.ndarray, is_distinctive: np.ndarray) -> None:
         """`entries` has the entry of each name, and `is_distinctive` is by entry."""
-        self._names = Words(pc.replace_substring(names, " ", ""))
-        self._entries, self._is_distinctive = entries, is_distinctive
-        sizes = self._names.sizes
-        self._beginnings = KeyIndex(self._beginning(self._names, self._names.starts, sizes))
+        words = Words(pc.replace_substring(names, " ", ""))
+        self._beginnings = KeyIndex(_beginnings(words, words.starts))
+        self._names = KeyIndex(words.keys)
+        self._entries = np.zeros(len(self._names), np.int64)
+        self._entries[self._names.numbers(words.keys)[::-1]] = entries[::-1]
+        self._is_distinctive = is_distinctive
 
-    @cached_property
-    def _entry_of(self) -> dict[bytes, int]:
-        pairs = zip(self._names.text.split(), self._entries.tolist(), strict=True)
-        return dict(reversed(list(pairs)))
-
-    @staticmethod
-    def _beginning(words: Words, starts: np.ndarray, sizes: np.ndarray) -> np.ndarray:
-        """Eight letters of a name that has them, and otherwise the fewest that a name has."""
-        return eight_bytes(words.letters, starts, np.where(sizes < 8, _SHORTEST_NAME, 8))
-
-    def find(self, words: Words, tags: np.ndarray) -> list[tuple[int, int, int, int]]:
-        """Word, start, end and entry of each name in these words."""
-        counts = (words.sizes[tags] - _SHORTEST_NAME + 1).clip(0)
+    def find(self, words: Words, tags: np.ndarray) -> np.ndarray:
+        """(names, 4): the word, start, end and entry of each name in these words."""
+        counts = np.maximum(words.sizes[tags] - _SHORTEST_NAME + 1, 0)
         starts, tags = ranges(words.starts[tags], counts), tags.repeat(counts)
-        sizes = np.array([[_SHORTEST_NAME], [8]])
-        beginnings = self._beginning(words, starts, sizes).ravel()
-        likely = self._beginnings.numbers(beginnings).reshape(2, -1).any(axis=0)
-        return list(self._names_at(words, tags[likely], starts[likely]))
+        likely = np.flatnonzero(self._beginnings.numbers(_beginnings(words, starts)))
+        starts, tags = starts[likely], tags[likely]
 
-    def _names_at(
-        self, words: Words, tags: np.ndarray, starts: np.ndarray
-    ) -> Iterator[tuple[int, int, int, int]]:
-        firsts, lasts = words.starts[tags], words.starts[tags] + words.sizes[tags]
-        for tag, start, first, last in np.column_stack([tags, starts, firsts, lasts]).tolist():
-            for end in range(min(last, start + _LONGEST_NAME), start + _SHORTEST_NAME - 1, -1):
-                if (entry := self._entry_of.get(words.letters[start:end])) is not None:
-                    edges = sum(
-                        at in (first, last) or _starts_word(words.text, at) for at in (start, end)
-                    )
-                    if edges >= (1 if self._is_distinctive[entry] else 2):
-                        yield tag, start, end, entry
-                        break
+        room = np.minimum(words.starts[tags] + words.sizes[tags] - starts, _LONGEST_NAME)
+        counts = room - _SHORTEST_NAME + 1
+        ends = ranges(starts + _SHORTEST_NAME, counts)
+        starts, tags = starts.repeat(counts), tags.repeat(counts)
+        numbers = self._names.numbers(keys_at(words.letters, starts, ends - starts))
+        names = np.column_stack([tags, starts, ends, self._entries[numbers]])[numbers > 0]
+        return names[[self._stands_apart(words, *name) for name in names.tolist()]]
+
+    def _stands_apart(self, words: Words, tag: int, start: int, end: int, entry: int) -> bool:
+        first, last = words.starts[tag], words.starts[tag] + words.sizes[tag]
+        edges = sum(at in (first, last) or _starts_word(words.text, at) for at in (start, end))
+        return edges >= (1 if self._is_distinctive[entry] else 2)
+
+
+def _beginnings(words: Words, starts: np.ndarray) -> np.ndarray:
+    return eight_bytes(words.letters, starts, np.array(_SHORTEST_NAME))
 
 
 def _starts_word(text: bytes, at: int) -> bool:

@@ -62,7 +62,7 @@ class KeyIndex:
         return len(self.keys)
 
     def numbers(self, keys: np.ndarray) -> np.ndarray:
-        numbers = self._numbers.take(slots(keys, self._bits)).astype(np.int64)
+        numbers = self._numbers.take(slots(keys, self._bits)).astype(np.intp)
         others = np.flatnonzero(self.keys.take(numbers) != keys)
         shared = others[self._shares_slot.take(numbers[others])]
         numbers[others] = 0

@@ -16,6 +16,7 @@ from .words import Words
 # What may stand between the words of one name. "No sleep - meds" has no "sleep meds".
 _JOINS = ["", "  ", " #", " / ", " & ", " + ", *" \t#'/+_-&;"]
 _JOIN_KEYS = np.array([int.from_bytes(join.encode(), "little") for join in _JOINS], np.uint64)
+_MAY_PRECEDE_TYPO = np.array([chr(byte) not in "@#_0123456789" for byte in range(256)])
 _SHORTEST_WITH_PLURAL = 5
 _S, _NOTHING = string_array(["s", ""], large=True)
 
@@ -41,10 +42,14 @@ class Lexicon:
         self.table = table
         names = table["name"].combine_chunks()
         self.kinds = numbers_of(pc.index_in(table["kind"], string_array(list(Kind), large=True)))
-        self.is_sure = np.array([kind.is_sure for kind in Kind])[self.kinds]
-        self.is_drug = self.kinds != list(Kind).index(Kind.NO_DRUG)
+        self.is_sure = self._are_of(Kind.SURE, Kind.DISTINCTIVE)
+        self.is_likely = self.is_sure | self._are_of(Kind.AMBIGUOUS)
+        self.is_drug = ~self._are_of(Kind.NO_DRUG)
         self.is_written = _are(table["source"], f"^{WRITTEN}$")
-        self.uses = numbers_of(table["uses"])
+        self.uses, self.commonness = numbers_of(table["uses"]), numbers_of(table["commonness"])
+        drugs = table["drug"].combine_chunks().dictionary_encode(null_encoding="encode")
+        self.drugs: list[str] = drugs.dictionary.to_pylist()
+        self.drug_numbers = numbers_of(drugs.indices)
 
         singulars = np.flatnonzero(
             (self.is_sure | ~self.is_drug)
@@ -69,16 +74,17 @@ class Lexicon:
         self._is_of_note[0] = True  # An unknown word
 
         in_tags = np.flatnonzero(self.is_sure[entries] & _are(forms, "^[a-z ]{5,}$"))
-        self.is_distinctive = self.kinds == list(Kind).index(Kind.DISTINCTIVE)
-        self.tags = TagNames(
-            forms.take(number_array(in_tags)), entries[in_tags], self.is_distinctive
+        self._tags = TagNames(
+            forms.take(number_array(in_tags)), entries[in_tags], self._are_of(Kind.DISTINCTIVE)
         )
         self._speller = Speller(self._misspellable(forms, entries))
 
+    def _are_of(self, *kinds: Kind) -> np.ndarray:
+        return np.array([kind in kinds for kind in Kind])[self.kinds]
+
     def _misspellable(self, forms: pa.Array, entries: np.ndarray) -> pa.Array:
         """The words of the names that people use, commonest first."""
-        is_likely = self.kinds <= list(Kind).index(Kind.AMBIGUOUS)
-        is_used = self.is_written & is_likely | self.is_sure & (self.uses > 0)
+        is_used = (self.is_written & self.is_likely) | (self.is_sure & (self.uses > 0))
         chosen = np.flatnonzero(is_used[entries])
         chosen = chosen[np.argsort(-self.uses[entries[chosen]], kind="stable")]
         words = pc.ascii_split_whitespace(forms.take(number_array(chosen))).flatten().unique()
@@ -100,12 +106,12 @@ class Lexicon:
             unknown = unknown[numbers[unknown] == 0]
         before = words.bytes[words.starts[unknown] - 1]
         tags = unknown[before == ord("#")]
-        in_tags = np.array(self.tags.find(words, tags) if len(tags) else [], np.int64).reshape(
-            -1, 4
-        )
+        in_tags = self._tags.find(words, tags) if len(tags) else np.empty((0, 4), np.int64)
 
         distances = np.zeros(len(numbers), np.int8)
-        misspelt, meant, distance = self._speller.corrections(words, unknown[before != ord("@")])
+        misspelt, meant, distance = self._speller.corrections(
+            words, unknown[_MAY_PRECEDE_TYPO[before]]
+        )
         if len(misspelt):
             words.keys[misspelt], distances[misspelt] = meant, distance
             numbers[misspelt] = self._index.numbers(meant)
@@ -116,7 +122,7 @@ class Lexicon:
         if not len(matches.start):
             return matches
         matches = matches.take(np.lexsort((-matches.end, matches.start)))
-        return matches.take(~words.are_hidden(matches.start))
+        return matches.take(~words.are_hidden(matches.start, matches.end))
 
     def _phrases(
         self, words: Words, first: np.ndarray, numbers: np.ndarray, distances: np.ndarray

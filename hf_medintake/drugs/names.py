@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 import pyarrow as pa
+import pyarrow.compute as pc
 from pyarrow import csv
 
 from ..data.formats.arrays import string_array
@@ -61,7 +62,8 @@ def bundled_names() -> pa.Table:
 @cache
 def ordinary_words() -> pa.Array:
     """Common words, and rarer ones that look like a name. None is a misspelling."""
-    return string_array(ORDINARY_WORDS.read_text(encoding="utf-8").split(), large=True)
+    text = string_array([ORDINARY_WORDS.read_text(encoding="utf-8").strip()], large=True)
+    return pc.ascii_split_whitespace(text).flatten()
 
 
 @cache

@@ -107,9 +107,8 @@ class Words:
     def cut_off_links(self, places: np.ndarray) -> np.ndarray:
         """Scraped pages glue a link to the word before it. Returns the words that were cut."""
         ends = self.starts[places] + self.sizes[places]
-        after, then = self.bytes[ends], self.bytes[ends + 1]
         cut = []
-        for place in places[((after == ord(":")) | (after == ord("."))) & (then > 32)].tolist():
+        for place in places[self._may_open_link(ends)].tolist():
             start, size = int(self.starts[place]), int(self.sizes[place])
             link = _NO_WORDS.search(self.text, start, start + size + 16)
             if link and start < link.start() < start + size:
@@ -119,10 +118,17 @@ class Words:
             self.keys[cut] = keys_at(self.letters, self.starts[cut], self.sizes[cut])
         return np.array(cut, np.int64)
 
-    def are_hidden(self, starts: np.ndarray) -> np.ndarray:
-        """Whether each of these ascending places in `text` is in a link or a user name."""
+    def _may_open_link(self, ends: np.ndarray) -> np.ndarray:
+        after = self.bytes[ends]
+        return ((after == ord(":")) | (after == ord("."))) & (self.bytes[ends + 1] > ord(" "))
+
+    def are_hidden(self, starts: np.ndarray, ends: np.ndarray) -> np.ndarray:
+        """Whether each of these spans of `text`, in order, is in a link or a user name."""
         hidden = np.zeros(len(starts), bool)
-        joined = np.flatnonzero((self.bytes[starts - 1] > 32) | (self.bytes[starts + 1] == 46))
+        is_joined = self.bytes[starts - 1] > ord(" ")
+        is_joined &= (self.bytes[starts - 2] > ord(" ")) | (self.bytes[starts - 1] == ord("@"))
+        is_joined |= self._may_open_link(ends)
+        joined = np.flatnonzero(is_joined)
         end, spans = 0, []
         for index, start in zip(joined.tolist(), starts[joined].tolist(), strict=True):
             if start >= end:
@@ -157,7 +163,7 @@ def _plain_text(written: bytes) -> tuple[bytes, np.ndarray, np.ndarray]:
         return written, np.empty(0, np.int64), np.empty(0, np.int64)
     text = np.frombuffer(written, np.uint8).copy()
     places = np.flatnonzero(text > 127)
-    before = text[places]
+    before = text.take(places)
     text[places] = after = np.frombuffer(_plain(before.tobytes()), np.uint8)
     return text.tobytes().replace(_GONE, b""), places[after == _GONE[0]], places[before < 0xC0]
 

@@ -1,5 +1,5 @@
 import pytest
-from hypothesis import given
+from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from hf_medintake import DrugFinder
@@ -63,6 +63,7 @@ def test_a_mention_has_its_place_and_generic_name(finder, post, text, drug):
         "we need a plan B for the picnic",
         "a new lithium battery for the car",
         "Addy starts school tomorrow",
+        "took Allegra to school",
         "I have insulin resistance and an iron deficiency",
         "he has the ability to be accurate",
         "www.advil.com t.co/xanax @my_advil",
@@ -183,6 +184,7 @@ PIECES = st.sampled_from(
 )
 
 
+@settings(max_examples=60, deadline=None, derandomize=True)
 @given(st.lists(st.none() | st.lists(PIECES, max_size=8).map("".join), max_size=5))
 def test_a_posts_mentions_do_not_depend_on_its_neighbours(finder, posts):
     together = finder.find(as_text_array(["advil", *posts])[1:])

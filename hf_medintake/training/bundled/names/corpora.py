@@ -15,6 +15,7 @@ from .written import content_lines
 
 Span = tuple[int, int]
 TWEETS = ("drug_mention/train", "adr/train", "unlabelled", "everyday")
+_LABELS = Path(__file__).parents[1] / "labels" / "forums.jsonl"
 _POSTS_AT_A_TIME = 2_000
 
 
@@ -32,11 +33,11 @@ class Corpora(NamedTuple):
     labelled: list[LabelledPost]
 
 
-def read_corpora(folder: Path, labels: Path, splits: Sequence[str]) -> Corpora:
-    """`folder` is laid out as docs/bundled-model.md says; `splits` are those of `labels` to use."""
+def read_corpora(folder: Path, splits: Sequence[str]) -> Corpora:
+    """`folder` is laid out as docs/bundled-model.md says; `splits` are the labelled ones to use."""
     forums = [row["text"] for row in _rows(folder / "forums.jsonl") if int(row["key"], 16) % 8]
     tweets = {row["text"]: 1 for name in TWEETS for row in _rows(folder / f"{name}.jsonl")}
-    labelled = [post for split in splits for post in forum_posts(folder, labels, split)]
+    labelled = [post for split in splits for post in forum_posts(folder, split)]
     for row in _rows(folder / "drug_mention/train.jsonl"):
         names = [re.escape(name.strip()) for name in row["drug"].split(";") if name.strip()]
         drugs = [[m.span() for m in re.finditer(name, row["text"], re.I)] for name in names]
@@ -57,11 +58,11 @@ def written_examples() -> Iterator[LabelledPost]:
             yield LabelledPost(text.replace("[", "").replace("]", ""), drugs)
 
 
-def forum_posts(folder: Path, labels: Path, split: str) -> list[LabelledPost]:
+def forum_posts(folder: Path, split: str) -> list[LabelledPost]:
     texts = {row["key"]: row["text"] for row in _rows(folder / "forums.jsonl")}
     return [
         LabelledPost(texts[row["key"]], [[*map(tuple, d["at"])] for d in row["drugs"] if d["at"]])
-        for row in _rows(labels)
+        for row in _rows(_LABELS)
         if row["split"] == split
     ]
 

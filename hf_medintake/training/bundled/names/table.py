@@ -20,6 +20,7 @@ from .listings import Listing
 from .written import Written
 
 _COMMON = 3.0  # Zipf frequency: once in a million words
+_RARE = 2.3
 _WELL_KNOWN = 12  # Posts
 
 
@@ -99,7 +100,8 @@ def with_evidence(entries: Sequence[Entry], corpora: Corpora) -> list[Entry]:
     found = []
     for entry, count, (no, yes, _) in zip(entries, uses.tolist(), marked.tolist(), strict=True):
         kind = entry.kind
-        if entry.source != WRITTEN and no > yes / 2 and kind.is_sure:
+        is_open = entry.source != WRITTEN or (entry.brand and no > 4)
+        if is_open and no > yes / 2 and kind.is_sure:
             kind = Kind.AMBIGUOUS
         elif entry.source != WRITTEN and yes >= 2 and not no:
             kind = Kind.SURE if len(entry.name) > 4 and entry.commonness < 4 else Kind.AMBIGUOUS
@@ -108,8 +110,20 @@ def with_evidence(entries: Sequence[Entry], corpora: Corpora) -> list[Entry]:
                 rf"\b{entry.name}[^s'\s]|\w{entry.name}\b", ordinary
             )
             kind = kind if is_in_word else Kind.DISTINCTIVE
-        found.append(entry._replace(kind=kind, uses=count))
+        if count or not _is_clutter(entry):
+            found.append(entry._replace(kind=kind, uses=count))
     return _with_brands_merged(found)
+
+
+def _is_clutter(entry: Entry) -> bool:
+    """Such as "Prednison Galen", whose first word would no longer count as a misspelling."""
+    if entry.source == WRITTEN or " " not in entry.name:
+        return False
+    parts = spelling(entry.drug or "").split()
+    is_misspelt = any(
+        0 < OSA.distance(w, p) < len(p) / 3 for w in entry.name.split() for p in parts
+    )
+    return entry.source == "catalogue" or (is_misspelt and bool(entry.brand))
 
 
 def _with_brands_merged(entries: Sequence[Entry]) -> list[Entry]:
@@ -160,18 +174,28 @@ def ordinary_words(entries: Sequence[Entry], corpora: Corpora, others: Iterable[
         }
 
     others = {word for word in others if word == spelling(word) and word.isalpha()}
-    rare = sorted({*_english(), *others} - {*common, *slips})
+    slips = {word for word in slips - others if zipf(word) < _RARE}
+    named = {word for entry in entries for word in entry.name.split() if word.isalpha()}
+    named |= {f"{word}s" for word in named}
+    rare = sorted({*_english(), *others, *named} - {*common, *slips})
     words = Words(as_text_array(rare))
     written = words.keys.copy()
-    lexicon.match(words)
+    lexicon.match(words)  # Which gives misspellings the keys of their words
     spelt = dict(zip(written.tolist(), rare, strict=True))
-    near = []
-    for at in np.flatnonzero(words.keys != written).tolist():
-        word, meant = rare[at], spelt.get(int(words.keys[at]))
-        most = min((zipf(meant) if meant else _COMMON) - 0.7, 2.3 if len(word) > 6 else 1.5)
-        if word in others or zipf(word) > most:
-            near.append(word)
+    near = [
+        rare[at]
+        for at in np.flatnonzero(words.keys != written).tolist()
+        if rare[at] in others or _is_own_word(rare[at], spelt.get(int(words.keys[at]), ""))
+    ]
     return sorted({*common, *near})
+
+
+def _is_own_word(word: str, name: str) -> bool:
+    """Word lists have frequent slips too, but those are close to their name, and far rarer."""
+    stem = re.sub("(ing|ed|s)$", "", word)
+    is_inflected = stem != word and zipf(stem) > _RARE
+    most = min(zipf(name) - 0.7, _RARE if len(word) > 6 else 1.5)
+    return bool(zipf(word)) and (is_inflected or zipf(word) > most or OSA.distance(word, name) > 1)
 
 
 @cache
