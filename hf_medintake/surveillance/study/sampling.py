@@ -6,7 +6,7 @@ from hashlib import blake2b
 import numpy as np
 import pyarrow.compute as pc
 
-from .frames import count, group_by, rank_in_group
+from .frames import count, rank_in_group
 from .scan_rows import ScanRows
 
 # What the scan says of a post: no use, use, an intake, or either with a reaction.
@@ -26,14 +26,14 @@ class Design:
         rows = scan.rows
         stratum = np.where(rows["intake"], 2, rows["used"]).astype(np.int8)
         stratum[(stratum > 0) & rows["reacted"]] = 3
-        posts = group_by({"post": rows["post"], "stratum": stratum}, ["post"], max=["stratum"])
-        order = np.argsort(posts["post"])
-        keys = scan.names["post"].take(posts["post"][order])
-        code = blake2b(stratum.tobytes(), digest_size=5)
+        distinct, post_of_row = np.unique(rows["post"], return_inverse=True)
+        strata = np.zeros(len(distinct), np.int8)
+        np.maximum.at(strata, post_of_row, stratum)
+        keys = scan.names["post"].take(distinct)
+        code = blake2b(strata.tobytes(), digest_size=5)
         if len(keys):
             code.update(keys.buffers()[2][: pc.sum(pc.binary_length(keys)).as_py()])
-        post_of_row = np.searchsorted(posts["post"][order], rows["post"])
-        return cls(post_of_row, posts["stratum"][order], "s" + code.hexdigest())
+        return cls(post_of_row, strata, "s" + code.hexdigest())
 
     def draw(self, size: int, seed: int) -> np.ndarray:
         """`size` rows of the scan, with each post's together and the posts in random order.

@@ -8,7 +8,7 @@ import numpy as np
 import pyarrow as pa
 
 from ..figures import RATES, outcome_columns, posts_of, rates_of
-from ..frames import Frame, count, group_by, take
+from ..frames import Frame, Groups, count, take
 from ..sampling import Design
 from ..scan_reader import ScanReader
 from ..scan_rows import ScanRows, read_scan
@@ -142,13 +142,11 @@ def _posts(rows: Frame, line_of_drug: np.ndarray) -> Frame:
 
 @np.errstate(all="ignore")
 def _true_rates(rows: Frame, truth: np.ndarray, line_of_drug: np.ndarray) -> dict[str, np.ndarray]:
-    lines = _lines(rows, line_of_drug)
-    found = take(
-        {"post": rows["post"], **dict(zip(OUTCOMES, truth > 0, strict=True))}, lines["index"]
-    )
-    posts = group_by(found | lines, ["line", "post"], any=OUTCOMES)
+    index, line = _lines(rows, line_of_drug).values()
+    posts = Groups(line, rows["post"][index])
+    flags = {name: posts.any(true[index] > 0) for name, true in zip(OUTCOMES, truth, strict=True)}
 
     def total(outcome: str | None) -> np.ndarray:
-        return count(posts["line"], line_of_drug.max() + 1, posts[outcome] if outcome else None)
+        return count(posts.same(line), line_of_drug.max() + 1, flags[outcome] if outcome else None)
 
     return {rate: total(part) / total(whole) for rate, (part, whole) in RATES.items()}
