@@ -18,6 +18,7 @@ _REACH = 8  # Words on each side
 NEARBY = 2 * _REACH  # This many of the last context features are words, in no order.
 _EDGE, _NUMBER, _DRUG = 1, 2, 3  # In place of words' keys
 _PUNCTUATION = np.array([b * (b < 128 and not chr(b).isalnum()) for b in range(256)], np.uint64)
+_MARGINS = np.array([0, 0, 1, 2])  # By distance from the listed spelling
 _STEPS = np.arange(1, _REACH + 1)
 
 
@@ -123,4 +124,5 @@ def are_drugs(
     )
     best = np.full(len(scores), -np.inf)
     np.maximum.at(best, use, scores)
-    return scores + best[use] > 0
+    # The labelled posts have few of the odd words that fill timelines, so far slips must be clear.
+    return (scores + best[use]) / 2 > _MARGINS.take(spans.distance, mode="clip")

@@ -26,7 +26,6 @@ _MENTIONS = pa.schema(
     [
         *((name, pa.int64()) for name in ("row", "start", "end")),
         *((name, pa.string()) for name in ("mention", "drug", "drug_class", "brand")),
-        ("wanted", pa.bool_()),
     ]
 )
 
@@ -67,9 +66,8 @@ class DrugFinder:
         """The mentions in each post, in order."""
         posts = as_text_array(texts)
         found: list[list[Mention]] = [[] for _ in range(len(posts))]
-        table = self.mentions(posts)
-        for row, mentions in _by_post(table.filter(table["wanted"])):
-            found[row] = mentions
+        for row, mentions in _by_post(self.mentions(posts)):
+            found[row] = mentions if self.wanted is None else [*filter(self.is_wanted, mentions)]
         return found
 
     def is_wanted(self, mention: Mention | Drug) -> bool:
@@ -77,12 +75,13 @@ class DrugFinder:
 
     def posts_with_drugs(self, posts: pa.Array) -> list[tuple[int, str, list[Mention]]]:
         """Position, text and every mention, for each post that has a wanted one."""
-        found = dict(_by_post(self.mentions(posts)))
+        every = _by_post(self.mentions(posts))
+        found = {row: some for row, some in every if any(map(self.is_wanted, some))}
         texts = posts.take(number_array(np.array(list(found), np.int64))).to_pylist()
         return list(zip(found, texts, found.values(), strict=True))
 
     def mentions(self, posts: pa.Array) -> pa.Table:
-        """A row for every mention in each post that has a wanted one, in order."""
+        """A row for every mention, wanted or not, in order."""
         parts = [
             self._mentions(posts.slice(first, last - first), first)
             for first, last in pairwise(_cuts(posts))
@@ -115,22 +114,13 @@ class DrugFinder:
         brands = (
             self.lexicon.table["brand"].chunk(0).take(number_array(matches.entry)).cast(pa.string())
         )
-        is_wanted = np.array([self.wanted is None or n in self.wanted for n in names], np.int8)[
-            copies
-        ]
         places = map(number_array, (rows + first_row, starts, ends))
-        wanted = number_array(is_wanted).cast(pa.bool_())
-        batch = pa.record_batch(
-            [*places, written, drugs, classes, brands, wanted], schema=_MENTIONS
-        )
-        if is_wanted.all():
-            return batch
-        return batch.take(number_array(np.flatnonzero(np.isin(rows, rows[is_wanted > 0]))))
+        return pa.record_batch([*places, written, drugs, classes, brands], schema=_MENTIONS)
 
     def _with_vaccines_named(self, drugs: np.ndarray, rows: np.ndarray) -> np.ndarray:
         """In a post that names one vaccine, "the vaccine" and "my booster" are that one."""
         for row in np.unique(rows[drugs == self._any_vaccine]).tolist():
-            in_post = drugs[slice(*rows.searchsorted([row, row + 1]))]
+            in_post = drugs[rows.searchsorted(row) : rows.searchsorted(row, "right")]
             named = {n for n in in_post.tolist() if self.lexicon.drugs[n].endswith(" vaccine")}
             if len(named) == 1:
                 in_post[in_post == self._any_vaccine] = named.pop()
@@ -151,11 +141,13 @@ class DrugFinder:
         """The drug that a label names: a review's drug, or a forum such as "r/WegovyWeightLoss"."""
         if not label:
             return None
-        if (drug := self._named.get(label, False)) is False:
+        try:
+            return self._named[label]
+        except KeyError:
             if len(self._named) > _MOST_REMEMBERED:
                 self._named.clear()
             self._named[label] = drug = self._drug_named(_FORUM.sub("", label.strip()))
-        return drug or None
+            return drug
 
     def _drug_named(self, label: str) -> Drug | None:
         """A label has no context, so a name in doubt must be all of it, or one part of a list."""

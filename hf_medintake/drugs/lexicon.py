@@ -6,7 +6,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from ..data.formats.arrays import number_array, string_array
+from ..data.formats.arrays import number_array, numbers_of, string_array
 from .hashtags import TagNames
 from .keys import KeyIndex, eight_bytes, joined
 from .misspellings import LONGEST, SHORTEST, Speller
@@ -117,7 +117,8 @@ class Lexicon:
             numbers[misspelt] = self._index.numbers(meant)
 
         found = self._phrases(words, places[numbers[places] > 0], numbers, distances)
-        found.append(Matches(in_tags[:, 0], *in_tags.T, np.zeros(len(in_tags), np.int8)))
+        tag, start, end, entry = in_tags.T
+        found.append(Matches(tag, tag, start, end, entry, np.zeros(len(tag), np.int8)))
         matches = Matches(*map(np.concatenate, zip(*found, strict=True)))
         if not len(matches.start):
             return matches
@@ -163,9 +164,3 @@ def _phrase_keys(names: Words) -> tuple[np.ndarray, np.ndarray]:
 
 def _are(texts: pa.Array | pa.ChunkedArray, pattern: str) -> np.ndarray:
     return numbers_of(pc.match_substring_regex(texts, pattern).cast(pa.int8())) > 0
-
-
-def numbers_of(column: pa.Array | pa.ChunkedArray) -> np.ndarray:
-    """`to_numpy` would import pandas."""
-    array = column.combine_chunks() if isinstance(column, pa.ChunkedArray) else column
-    return np.from_dlpack(array).astype(np.int64)

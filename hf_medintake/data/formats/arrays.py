@@ -37,6 +37,12 @@ def number_array(values: np.ndarray, valid: np.ndarray | Sequence[bool] | None =
     return pa.Array.from_buffers(pa.from_numpy_dtype(values.dtype), len(values), buffers)
 
 
+def numbers_of(column: pa.Array | pa.ChunkedArray) -> np.ndarray:
+    """Integers with no nulls, as int64. `to_numpy` would import pandas."""
+    array = column.combine_chunks() if isinstance(column, pa.ChunkedArray) else column
+    return np.from_dlpack(array).astype(np.int64)
+
+
 @cache
 def literal(text: str | None) -> pa.Scalar:
     """A constant string to pass to a compute function."""

@@ -77,7 +77,7 @@ def _generics(
     vocabularies: Vocabularies, ingredients: Ingredients, medicines: set[str]
 ) -> Iterator[Listing]:
     """A medicine's official names and salts, and the bare names of drugs in trials."""
-    found = {}
+    found: dict[str, str] = {}
     for preferred, substance in vocabularies.substances.items():
         if not substance.listings & (_MARKETED | _NAMED) and preferred not in medicines:
             continue

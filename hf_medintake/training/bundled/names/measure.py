@@ -3,7 +3,7 @@
 from collections import Counter
 from collections.abc import Sequence
 
-from ....drugs import DrugFinder
+from ....drugs import DrugFinder, Mention
 from .corpora import LabelledPost
 
 
@@ -11,7 +11,7 @@ def measure(finder: DrugFinder, posts: Sequence[LabelledPost]) -> dict[str, tupl
     """For each measure, how many are right, and of how many."""
     counts: Counter[tuple[str, bool]] = Counter()
     for post, mentions in zip(posts, finder.find([post.text for post in posts]), strict=True):
-        marked = set()
+        marked: set[Mention] = set()
         for spans in post.drugs:
             found = [
                 [m for m in mentions if m.start < end and start < m.end] for start, end in spans
