@@ -2,9 +2,11 @@
 
 from dataclasses import asdict
 
+import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from ..study.frames import rank_in_group
 from ..study.summary import Summary
 from .evidence import quoted_posts, traced_rows
 from .packing import as_json, pack
@@ -13,6 +15,7 @@ _KB = 1_000
 _NAME_COLUMNS = {"class": "drug_class", "drug": "drug", "brand": "brand"}
 _UNSHOWN = ["possible_intake", "non_intake", "users", "takers_with_reaction"]
 _MOST_TIMELINE_ROWS = 500
+_LEADING_REACTIONS = 3
 
 
 def measures(summary: Summary) -> tuple[str, str, str]:
@@ -35,13 +38,13 @@ def page_content(summary: Summary) -> str:
     tables = {
         "overall": (summary.overall, 5 * _KB),
         "accuracy": (summary.accuracy, 5 * _KB),
+        "switches": (_numbered(summary.switches, numbers, "people"), 200 * _KB),
         "timeline": (_timeline(summary), 60 * _KB),
         "periods": (_periods(summary), 430 * _KB),
         "entries": (entries, 1_400 * _KB),
-        "switches": (_numbered(summary.switches, numbers, "people"), 100 * _KB),
         "posts": (quoted_posts(summary), 800 * _KB),
         "series": (_series(summary, numbers), 500 * _KB),
-        "reactions": (_reactions(summary, numbers), 900 * _KB),
+        "reactions": (_reactions(summary, numbers), 800 * _KB),
         "rows": (rows, 500 * _KB),
     }
     scalars = "period first_day last_day unit undated has_statuses labelled_posts shows_users"
@@ -103,10 +106,16 @@ def _numbered(table: pa.Table, numbers: pa.Table, *descending: str) -> pa.Table:
 
 
 def _reactions(summary: Summary, numbers: pa.Table) -> pa.Table:
+    """Signals, then the leading reactions of every drug, however rare, then the commonest."""
     keys = ["level", "name", "reaction"]
     signals = summary.signals.drop_columns("people")
     table = summary.reactions.drop_columns("people_used").join(signals, keys, use_threads=False)
-    return _numbered(table, numbers, "is_signal", "people")
+    table = _numbered(table, numbers, "people")
+    entries = table["entry"].to_numpy()
+    is_drug = pc.equal(numbers["level"], "drug").to_numpy()[entries]
+    is_leading = is_drug & (rank_in_group(entries, np.arange(len(table))) < _LEADING_REACTIONS)
+    is_signal = table["is_signal"].fill_null(False).to_numpy()
+    return table.take(np.lexsort((~is_leading, ~is_signal)))
 
 
 def _periods(summary: Summary) -> pa.Table:

@@ -37,8 +37,8 @@ def traced_rows(rows: pa.Table) -> tuple[pa.Table, bool]:
 
 
 def _firsts(rows: pa.Table, columns: list[str]) -> pa.Table:
-    groups = rows.group_by(columns).aggregate([("index", "min"), ([], "count_all")])
-    return groups.select(["index_min", "count_all"])
+    groups = rows.group_by(columns, use_threads=False)
+    return groups.aggregate([("index", "min"), ([], "count_all")]).drop_columns(columns)
 
 
 def quoted_posts(summary: Summary) -> pa.Table:

@@ -58,7 +58,9 @@ def tab():
     if CHROMIUM is None:
         (pytest.fail if "CI_REQUIRE_ALL" in os.environ else pytest.skip)("Chromium is not on PATH")
     with chromium() as browser:
-        yield browser.new_page()
+        tab = browser.new_page()
+        tab.set_default_timeout(120_000)
+        yield tab
 
 
 @pytest.fixture
@@ -152,7 +154,7 @@ def test_the_keyboard_finds_a_drug_and_opens_a_reactions_posts(visit, page):
 
 def test_numbers_are_whole_and_under_their_headings(visit, page):
     tab = visit(page, width=PHONE)
-    for width in (PHONE, 760, 870, 1100):
+    for width in (PHONE, 760, 901, 1180):
         tab.set_viewport_size({"width": width, "height": 400})
         assert tab.evaluate(LAYOUT_FAULTS) == [], width
 

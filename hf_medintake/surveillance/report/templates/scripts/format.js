@@ -8,17 +8,22 @@ function counted(count, nouns) {
   return `${number(count)} ${count === 1 ? (SINGULAR[nouns] ?? nouns.slice(0, -1)) : nouns}`;
 }
 
-/** Only none reads as 0, and only all as 100. */
-function points(share) {
-  if (share === 0 || share === 1) return `${100 * share}`;
-  if (share < 0.0005) return "<0.1";
-  if (share >= 0.9995) return ">99.9";
-  return (100 * share).toFixed(share < 0.0995 || share >= 0.995 ? 1 : 0);
+/** A share and its interval, in the decimals that they need. Only none is 0, and only all 100. */
+function percentages(value, low, high) {
+  const points = (share) => {
+    if (share === 0 || share === 1) return `${100 * share}`;
+    if (share < 0.0005) return "<0.1";
+    if (share >= 0.9995) return ">99.9";
+    return (100 * share).toFixed(share < 0.0995 || share >= 0.995 || high - low < 0.03 ? 1 : 0);
+  };
+  return [`${points(value)}%`, `${points(low)}–${points(high)}%`];
 }
 
-const percent = (share) => `${points(share)}%`;
-const percentRange = (low, high) => `${points(low)}–${percent(high)}`;
-const ratio = (value) => (value < 10 ? value.toPrecision(2) : number(+value.toPrecision(2)));
+function ratio(value) {
+  const digits = value < 1 || value >= 10 ? 2 : 3;
+  return value < 10 ? value.toPrecision(digits) : number(+value.toPrecision(digits));
+}
+
 const probability = (value) => (value < 0.001 ? "<0.001" : value.toFixed(3));
 
 const MONTHS = "Jan Feb Mar Apr May Jun Jul Aug Sep Oct Nov Dec".split(" ");

@@ -2,7 +2,8 @@
 
 const MOST_RESULTS = 20;
 const REPORT_TITLE = document.title;
-const SIZE_MEANING = `${countsOf()}: “${COUNTS[USED].title}”.`;
+const SIZE_MEANING = `Numbers: ${STUDY.has_statuses ? `${UNIT} telling of use` : "intake posts"}.`;
+const SIZE_WIDTH = `min-width: ${number(ALL[USED]).length}ch`;
 const folded = (text) => text.normalize("NFKD").replace(/\p{M}/gu, "").toLowerCase();
 
 const SEARCHABLE = [
@@ -46,7 +47,10 @@ function showResults() {
           html("bdi", {}, entry.name),
           !["drug", "all"].includes(entry.level) && [" ", html("small", {}, entry.level)],
         ),
-        entry[USED] != null && [trend(entry), html("span.size", {}, number(entry[USED]))],
+        entry[USED] != null && [
+          trend(entry),
+          html("span.size", { style: SIZE_WIDTH }, number(entry[USED])),
+        ],
       ),
     );
   };

@@ -45,10 +45,8 @@ function ratioScale(highest) {
 
 /** A cell has room for two labels. */
 function axis({ ticks, name, place, reference = ticks[0] }) {
-  return drawing(
-    "axis",
-    [reference, ticks.at(-1)].map((tick) => svg("text", { x: at(place(tick)), y: 11 }, name(tick))),
-  );
+  const label = (tick, dx) => svg("text", { x: at(place(tick)), y: 11, dx }, name(tick));
+  return drawing("axis", label(reference, 0), label(ticks.at(-1), 8));
 }
 
 /** A column that draws `row[name]` as a dot on its interval. */

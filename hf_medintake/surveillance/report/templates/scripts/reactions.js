@@ -16,19 +16,18 @@ function stoppedCount(row) {
 }
 
 function shareFigure(row) {
-  if (row.share == null) return html("span.missing", {}, "too little data");
+  if (row.share == null) return missing(TOO_LITTLE);
   const explain = () => [
     html("p", {}, BASES.counted.meaning),
     [reactionCount(row), namedCount("people_used", row.entry)].map(explainCount),
     postsBehind(reactionCount(row)),
   ];
-  const interval = percentRange(row.share_low, row.share_high);
-  return estimate(figure(percent(row.share), reactionSubject(row), explain), interval);
+  const [share, interval] = percentages(row.share, row.share_low, row.share_high);
+  return estimate(figure(share, reactionSubject(row), explain), interval);
 }
 
 function ratioFigure(row) {
-  if (row.ror == null)
-    return html("span.missing", {}, row.people < STUDY.settings.min_count ? "too few" : "–");
+  if (row.ror == null) return missing(row.people < STUDY.settings.min_count ? "too few" : "–");
   const interval = `${ratio(row.ror_low)}–${ratio(row.ror_high)}`;
   const explain = () => [
     html("p", {}, "Reporting odds ratio ", estimate(ratio(row.ror), `95% interval ${interval}`)),

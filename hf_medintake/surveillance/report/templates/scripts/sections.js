@@ -34,7 +34,7 @@ function tiles(entry) {
       ];
   return [
     html("div.tiles", {}, content),
-    html("p.aside.hint", {}, "Select any figure to see the rows behind it."),
+    html("p.aside.hint", {}, "Counts are the model’s. Select one to see the rows behind it."),
   ];
 }
 
@@ -136,12 +136,9 @@ function accuracySection() {
   const rows = records("accuracy");
   if (!rows.length) return null;
   const value = ({ measure, value, low, high }) => {
-    if (value == null) return html("span.missing", {}, "too little data");
-    const isShare = !measure.endsWith("kappa");
-    const interval =
-      low != null &&
-      (isShare ? percentRange(low, high) : `${low.toFixed(2)} to ${high.toFixed(2)}`);
-    return estimate(isShare ? percent(value) : value.toFixed(2), interval);
+    if (value == null) return missing(TOO_LITTLE);
+    if (!measure.endsWith("kappa")) return estimate(...percentages(value, low, high));
+    return estimate(value.toFixed(2), `${low.toFixed(2)} to ${high.toFixed(2)}`);
   };
   const columns = [
     {

@@ -6,28 +6,33 @@ const LEVELS = { drug: "drugs", class: "classes", brand: "brands" };
 
 function records(table) {
   const { columns, rows } = TABLES[table];
-  return rows.map((row) => Object.fromEntries(columns.map((name, at) => [name, row[at] ?? null])));
+  const blank = Object.fromEntries(columns.map((name) => [name, null]));
+  return rows.map((row) => {
+    const record = { ...blank };
+    for (let index = 0; index < row.length; index++) record[columns[index]] = row[index];
+    return record;
+  });
 }
 
 const isWhole = (table) => TABLES[table].rows.length === TABLES[table].total;
 
 const ALL = { level: "all", name: "All drugs", ...records("overall")[0] };
-const ENTRIES = records("entries").map(({ relatives, ...entry }) => ({
-  ...entry,
-  classes: entry.level === "drug" ? relatives : [],
-  drugs: entry.level === "drug" ? [entry.name] : relatives,
-}));
+const ENTRIES = records("entries");
+for (const entry of ENTRIES) {
+  entry.classes = entry.level === "drug" ? entry.relatives : [];
+  entry.drugs = entry.level === "drug" ? [entry.name] : entry.relatives;
+}
 const BY_NAME = new Map(ENTRIES.map((entry) => [`${entry.level} ${entry.name}`, entry]));
 const entryNamed = (level, name) => BY_NAME.get(`${level} ${name}`);
 const entriesOf = (level) => ENTRIES.filter((entry) => entry.level === level);
 
 function withEntries(table) {
-  return records(table)
-    .map((row) => ({ ...row, entry: ENTRIES[row.entry] }))
-    .filter((row) => row.entry);
+  const rows = records(table).filter((row) => row.entry < ENTRIES.length);
+  for (const row of rows) row.entry = ENTRIES[row.entry];
+  return rows;
 }
 
-const REACTIONS = withEntries("reactions");
+const REACTIONS = withEntries("reactions").sort((a, b) => b.people - a.people);
 const SWITCHES = withEntries("switches");
 const PERIODS = isWhole("periods") ? records("periods") : [];
 const ROWS = records("rows").sort((a, b) => a.row - b.row);

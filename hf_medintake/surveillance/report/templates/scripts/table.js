@@ -77,7 +77,7 @@ function table({
     .slice(1)
     .filter(({ style }) => !["optional", "plot"].includes(style));
   const head = html("thead", {}, html("tr", {}, headings));
-  const style = `--columns: ${narrowColumns.length}`;
+  const style = `--middle-columns: ${narrowColumns.length - 1}`;
   return [
     html(
       "table",

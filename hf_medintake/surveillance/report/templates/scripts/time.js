@@ -90,8 +90,8 @@ function rateChart(rows) {
     key: html("p.legend", {}, `${capital(BASES[ALL.basis].name)}, with 95% interval`),
     describe: (row) =>
       row[USE_RATE] == null
-        ? "too little data"
-        : `${percent(row[USE_RATE])} (${percentRange(row[low], row[high])})`,
+        ? TOO_LITTLE
+        : estimate(...percentages(row[USE_RATE], row[low], row[high])),
     draw: (row, x) =>
       row[USE_RATE] != null && [
         upright("used span", x, width, scale.place(row[low]), scale.place(row[high])),

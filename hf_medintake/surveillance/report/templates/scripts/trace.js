@@ -1,6 +1,8 @@
 // A figure is a button, which opens the filter and the rows behind it.
 
 const MOST_ROW_NUMBERS = 30;
+const TOO_LITTLE = "too little data";
+const missing = (why) => html("span.missing", {}, why);
 
 /** `explain` makes the dialog's content, when it is wanted. */
 function figure(text, subject, explain) {
@@ -40,11 +42,9 @@ function rateFigure(name, entry, row = entry) {
     [part, whole].map((count) => explainCount(namedCount(count, entry, row))),
     postsBehind(namedCount(part, entry, row)),
   ];
-  if (row[name] == null) return html("span.missing", {}, "too little data");
-  return estimate(
-    figure(percent(row[name]), subjectOf(entry, periodOf(row)), explain),
-    percentRange(row[`${name}_low`], row[`${name}_high`]),
-  );
+  if (row[name] == null) return missing(TOO_LITTLE);
+  const [value, interval] = percentages(row[name], row[`${name}_low`], row[`${name}_high`]);
+  return estimate(figure(value, subjectOf(entry, periodOf(row)), explain), interval);
 }
 
 function explainCount({ title, value, distinct, where, also, remark }) {
