@@ -10,14 +10,14 @@ from hf_medintake.surveillance.saving import save_report
 
 PICTURE = Path(__file__).resolve().parents[1] / "docs" / "report.png"
 DRUG, LAST_SECTION = "semaglutide", "Stops and switches"
-WIDTH, MARGIN = 1180, 16
+WIDTH, MARGIN = 1240, 16
 
 
 def main() -> None:
-    with TemporaryDirectory() as folder, chromium() as browser:
+    size = {"width": WIDTH, "height": 1800}
+    with TemporaryDirectory() as folder, chromium(viewport=size, device_scale_factor=1.5) as page:
         report = Path(folder, "report.html")
         save_report(summarize(scan(sample_path())), page=report)
-        page = browser.new_page(viewport={"width": WIDTH, "height": 2000}, device_scale_factor=1.5)
         page.goto(f"{report.as_uri()}#drug={DRUG}")
         last = page.locator("section", has_text=LAST_SECTION).bounding_box()
         height = last["y"] + last["height"] + MARGIN

@@ -3,18 +3,23 @@
 import shutil
 from collections.abc import Iterator
 from contextlib import contextmanager
+from typing import Any
 
-from playwright.sync_api import Browser, sync_playwright
+from playwright.sync_api import Page, sync_playwright
 
 _NAMES = ("chromium", "chromium-browser", "google-chrome", "chrome")
 CHROMIUM = next(filter(None, map(shutil.which, _NAMES)), None)
 # Left to itself, Chromium calls home at every start.
 _FLAGS = ["--disable-gpu", "--disable-quic", "--host-resolver-rules=MAP * ~NOTFOUND"]
+_TIMEOUT_MS = 180_000  # For a busy machine
 
 
 @contextmanager
-def chromium() -> Iterator[Browser]:
+def chromium(**options: Any) -> Iterator[Page]:
+    """A tab, with the options of Playwright's `new_page`."""
     if CHROMIUM is None:
         raise FileNotFoundError(f"none of {', '.join(_NAMES)} is on PATH")
     with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=CHROMIUM, args=_FLAGS)
+        tab = playwright.chromium.launch(executable_path=CHROMIUM, args=_FLAGS).new_page(**options)
+        tab.set_default_timeout(_TIMEOUT_MS)
+        yield tab

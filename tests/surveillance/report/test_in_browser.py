@@ -57,9 +57,7 @@ SMALLEST_TYPE = """() => Math.min(...[...document.querySelectorAll("body *")]
 def tab():
     if CHROMIUM is None:
         (pytest.fail if "CI_REQUIRE_ALL" in os.environ else pytest.skip)("Chromium is not on PATH")
-    with chromium() as browser:
-        tab = browser.new_page()
-        tab.set_default_timeout(120_000)
+    with chromium() as tab:
         yield tab
 
 

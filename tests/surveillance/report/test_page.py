@@ -6,10 +6,10 @@ from dataclasses import replace
 
 import pyarrow as pa
 import pytest
-from hf_medintake.surveillance.provenance import Provenance
 from markupsafe import Markup
 
 from hf_medintake import summarize
+from hf_medintake.surveillance.provenance import Provenance
 from hf_medintake.surveillance.report import evidence
 from hf_medintake.surveillance.report.packing import pack
 from hf_medintake.surveillance.report.page import render_page
