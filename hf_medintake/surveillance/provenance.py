@@ -11,7 +11,7 @@ import zlib
 from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager, suppress
-from dataclasses import asdict, dataclass, field, replace
+from dataclasses import dataclass, field, replace
 from functools import cache, partial
 from importlib.metadata import version
 from pathlib import Path
@@ -61,8 +61,8 @@ class Provenance:
     def from_json(cls, data: bytes) -> Self:
         """Keys that a later version has added are passed over."""
         saved = json.loads(data)
-        known = {name: saved[name] for name in asdict(cls({}, {}))}
-        return cls(**known | {"drugs": tuple(saved["drugs"])})
+        known = {name: saved[name] for name in cls.__dataclass_fields__}
+        return replace(cls(**known), drugs=tuple(saved["drugs"]))
 
 
 def checksum(rows: pa.Table) -> int:

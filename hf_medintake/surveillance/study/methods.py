@@ -115,7 +115,7 @@ def _analyses(summary: "Summary") -> list[str]:
         "A switch is a stop with another drug of the same class or reason taken in that post or "
         f"within {counted(settings.switch_days, 'day')}.",
         f"Reporting odds ratios compare each drug with {comparator} among those {among}, with one "
-        f"report for each person and drug, for reactions named by at least {settings.min_count}.",
+        f"report for each person and drug, for reactions that {settings.min_count} or more named.",
         "A signal has a lower 95% limit above 1 and passes Fisher's one-sided exact test at a "
         f"false discovery rate of {settings.fdr * 100:g}% (Benjamini–Hochberg).",
     ]

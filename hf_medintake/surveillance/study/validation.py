@@ -73,7 +73,7 @@ def validate(scan: ScanRows, sheets: Any, drugs: Iterable[str] | None) -> Valida
                 truth[outcome, index] = sum(given) / len(given)
     labelled = scan.with_columns(label_columns(design, truth)).only(drugs)
     rows, kept = scan.rows, set(np.unique(labelled.rows["drug"]).tolist())
-    answers = {(rows["post"][i], rows["drug"][i]): v for i, v in by_row.items()}
+    answers = {(int(rows["post"][i]), int(rows["drug"][i])): v for i, v in by_row.items()}
     return Validation(labelled, {key: v for key, v in answers.items() if key[1] in kept})
 
 
