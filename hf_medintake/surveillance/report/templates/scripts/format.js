@@ -20,8 +20,8 @@ function percentages(value, low, high) {
 }
 
 function ratio(value) {
-  const digits = value < 1 || value >= 10 ? 2 : 3;
-  return value < 10 ? value.toPrecision(digits) : number(+value.toPrecision(digits));
+  const digits = value < 1 ? 2 : 3;
+  return value < 100 ? value.toPrecision(digits) : number(+value.toPrecision(digits));
 }
 
 const probability = (value) => (value < 0.001 ? "<0.001" : value.toFixed(3));
