@@ -146,12 +146,14 @@ class DrugFinder:
         except KeyError:
             if len(self._named) > _MOST_REMEMBERED:
                 self._named.clear()
-            self._named[label] = drug = self._drug_named(_FORUM.sub("", label.strip()))
+            name = _FORUM.sub("", label.strip())
+            # A forum's name runs on as a hashtag does.
+            self._named[label] = drug = self._drug_named(name) or self._drug_named(f"#{name}")
             return drug
 
     def _drug_named(self, label: str) -> Drug | None:
         """A label has no context, so a name in doubt must be all of it, or one part of a list."""
-        words = Words(as_text_array([f"#{label}"]))  # A forum's name runs on as a hashtag does.
+        words = Words(as_text_array([label]))
         matches = self.lexicon.match(words)
         is_list = bool(_LIST.search(label))
         is_all = (matches.first == 0) & (matches.last == len(words.keys) - 1)
