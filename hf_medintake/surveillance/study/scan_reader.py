@@ -7,12 +7,11 @@ from typing import Any
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
-from pyarrow import parquet
 
 from ...data import as_lists
 from ...data.formats.atomic import is_stream
 from ...data.formats.cells import as_strings
-from ...data.formats.files import FilePath, format_of
+from ...data.formats.files import FilePath
 from ...data.formats.grid import key
 from ...data.sources.tables import each_table, named_tables
 from ...data.sources.times import NO_TIME, parse_time
@@ -20,7 +19,6 @@ from ...errors import MedIntakeError, listing
 
 _UTC_TIME = r"^(199\d|20\d\d)-\d\d-\d\d[T ]\d\d:\d\d:\d\d(Z|\+00:00)$"
 _ROUNDED = r"(?i)^\d([.,]\d+)?e\+\d+$"
-_PARQUET_ROWS = 16_384
 _R_MISSING = "NA"
 
 
@@ -41,8 +39,7 @@ class Batch:
     def column(self, name: str) -> pa.Array:
         if not self.has(name):
             return pa.nulls(len(self), pa.string())
-        cells = self.table[self._names[key(name)]]
-        return cells.chunk(0) if cells.num_chunks == 1 else cells.combine_chunks()
+        return self.table[self._names[key(name)]].combine_chunks()
 
     def without(self, *names: str) -> pa.Table:
         return self.table.drop_columns([self._names[key(name)] for name in names])
@@ -158,33 +155,13 @@ class ScanReader:
     def batches(self) -> Iterator[tuple[int, Batch]]:
         """Each with its source's place in `sources`."""
         for index, source in enumerate(self.sources):
-            for batch in self._held[index] if index in self._held else self._read(source):
+            for batch in self._held[index] if index in self._held else batches_in([source]):
                 if missing := [name for name in self._REQUIRED if not batch.has(name)]:
                     raise MedIntakeError(
                         f"{batch.origin}: not a whole scan, for it has no {listing(missing)}; "
                         "make one with `medintake scan`."
                     )
                 yield index, batch
-
-    def _read(self, source: Any) -> Iterator[Batch]:
-        """The reader of posts guards against huge cells, which takes three times as long."""
-        file = None
-        if (
-            isinstance(source, FilePath)
-            and format_of(source) == "parquet"
-            and not is_stream(source)
-        ):
-            with suppress(pa.ArrowException, OSError):  # That reader will name the cause.
-                file = parquet.ParquetFile(source, pre_buffer=False)
-        if file is None or not set(self._REQUIRED) <= set(file.schema_arrow.names):
-            yield from batches_in([source])
-            return
-        with file:
-            try:
-                for n, rows in enumerate(file.iter_batches(_PARQUET_ROWS, use_threads=False)):
-                    yield Batch(pa.table(rows), str(source), n * _PARQUET_ROWS)
-            except (pa.ArrowException, OSError) as error:
-                raise MedIntakeError(f"{source} is damaged.") from error
 
     def fetch(self, positions: np.ndarray) -> Iterator[tuple[np.ndarray, Batch]]:
         """The rows at these positions in the scan, each with its place in `positions`."""
