@@ -7,8 +7,6 @@ from random import Random
 
 import numpy as np
 import pyarrow as pa
-from bundled.corpora import is_held_out, rows
-from bundled.renaming import renamed
 from transformers import pipeline
 
 from hf_medintake import Classifier
@@ -17,7 +15,9 @@ from hf_medintake.data import read_labelled, read_posts
 from hf_medintake.metric.scores import score
 from hf_medintake.metric.uncertainty import calibration_error
 from hf_medintake.runtime.checkpoint import locate
-from hf_medintake.training.teacher import tidy
+from hf_medintake.teachers.text import tidy
+from hf_medintake.training.bundled.corpora import is_held_out, rows
+from hf_medintake.training.bundled.renaming import renamed
 
 BEHAVIOURS = Path(__file__).parents[1] / "tests" / "behaviour" / "model_written_posts.tsv"
 LONG_POSTS, LONG_WORDS = 500, 2_000
@@ -65,6 +65,9 @@ def behaviours(classifier: Classifier) -> Figures:
             passes.setdefault(row["behaviour"], []).append(label in row["accepted"].split())
     for name, results in passes.items():
         yield f"Behaviour: {name}", f"{sum(results)} of {len(results)}"
+    denials = BEHAVIOURS.with_name("negation_cases.txt").read_text("utf-8").splitlines()
+    passed = len(denials) - classifier.predict(denials).count("intake")
+    yield "Behaviour: further negation", f"{passed} of {len(denials)}"
 
 
 def main() -> None:

@@ -5,12 +5,12 @@ from pathlib import Path
 
 import numpy as np
 import pyarrow as pa
-from rebuild_binary_model import LABELS, split_of
 
 from hf_medintake import Classifier, DrugFinder, pretrained_path, scan
 from hf_medintake.data import ReadOptions, read_labelled
 from hf_medintake.metric.scores import confusion_matrix, micro_average
 from hf_medintake.metric.uncertainty import f1_interval
+from hf_medintake.training.bundled.binary_models import LABELS, split_of
 
 
 def show(name: str, predictions: np.ndarray, rows: pa.Table) -> None:

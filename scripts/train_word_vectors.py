@@ -4,12 +4,12 @@ from argparse import ArgumentParser
 from pathlib import Path
 
 import numpy as np
-from bundled.corpora import SOURCES, texts
 from gensim.models import KeyedVectors, Word2Vec
 
 from hf_medintake import MedIntakeTokenizer
 from hf_medintake.cli.terminal import quieten_transformers
 from hf_medintake.data import read_labelled
+from hf_medintake.training.bundled.corpora import SOURCES, texts
 from hf_medintake.training.vectors import encoder_vectors
 
 ENCODER, FROM_ENCODER, FROM_TWEETS = "FacebookAI/roberta-base", 250, 150

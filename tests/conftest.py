@@ -154,3 +154,55 @@ def medintake(capsys):
         return printed.err if fails else printed.out
 
     return run
+
+
+@pytest.fixture(scope="session")
+def drug_rows(rows):
+    """A sheet's rows: text, drug, status and reactions."""
+    statuses = {"intake": "taking", "possible_intake": "planned", "non_intake": "general"}
+    return [
+        (text, drug, statuses[label], "head" if "head" in text and label == "intake" else "none")
+        for text, label in rows
+        for drug in _DRUGS
+        if drug in text
+    ]
+
+
+@pytest.fixture(scope="session")
+def teachers(tmp_path_factory, encoder, rows, drug_rows):
+    """An adapter for each task, trained on the tiny encoder."""
+    from transformers import AutoModelForSequenceClassification, AutoTokenizer
+
+    from hf_medintake import DrugFinder
+    from hf_medintake.data import LABELS
+    from hf_medintake.data.corpus.drug_labels import DrugLabel
+    from hf_medintake.model.text_medintake import build_backend
+    from hf_medintake.training.adapters import Base, save_adapter, with_adapter
+    from hf_medintake.training.drug_use.examples import example_of
+    from hf_medintake.training.drug_use.labels import located
+    from hf_medintake.training.drug_use.teacher import train_teacher
+    from hf_medintake.training.recipe import Recipe
+
+    folder, base = tmp_path_factory.mktemp("teachers"), Base(str(encoder), "main", 1, 1)
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr("hf_medintake.training.adapters.has_fast_bfloat16", lambda: False)
+        labels = [DrugLabel(text, drug, status, None, ()) for text, drug, status, _ in drug_rows]
+        words = build_backend()
+        examples = [example_of(words, post) for post in located(DrugFinder(), labels)]
+        recipe = Recipe(epochs=20, batch_size=None, learning_rate=2e-3, evaluations_per_epoch=1)
+        train_teacher(
+            base, folder / "drug_use", train=examples, validation=examples[:1], recipe=recipe
+        )
+        torch.manual_seed(0)
+        model = base.load(AutoModelForSequenceClassification, num_labels=len(LABELS))
+    model = with_adapter(model, base, head="classifier", task="SEQ_CLS")
+    posts = AutoTokenizer.from_pretrained(encoder)(
+        [r[0] for r in rows], padding=True, return_tensors="pt"
+    )
+    optimiser = torch.optim.Adam(model.parameters(), lr=0.02)
+    for _ in range(60):
+        optimiser.zero_grad()
+        model(**posts, labels=torch.tensor([LABELS.index(r[1]) for r in rows])).loss.backward()
+        optimiser.step()
+    save_adapter(model, base, LABELS, folder / "intake")
+    return {task: folder / task for task in ("intake", "drug_use")}

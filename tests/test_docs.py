@@ -1,5 +1,6 @@
 """The examples in the README, the cards and the docs run as written."""
 
+import json
 import re
 import shlex
 import shutil
@@ -28,7 +29,7 @@ def examples(pattern):
 
 
 @pytest.fixture(scope="module")
-def users_files(tmp_path_factory, rows, write_csv, encoder):
+def users_files(tmp_path_factory, rows, drug_rows, write_csv, encoder):
     """Every file that an example names."""
     folder = tmp_path_factory.mktemp("examples")
     for name in ("posts", "my-labelled-posts", "more-labelled-posts", "timelines/a", "timelines/b"):
@@ -37,6 +38,8 @@ def users_files(tmp_path_factory, rows, write_csv, encoder):
     write_csv(folder / "my-names.csv", [("zorblax",)], header=("name",))
     for name in ("drug-posts", "timelines"):
         (folder / f"{name}.jsonl").write_text('{"text": "the bus is late"}')
+    write_csv(folder / "sheet.csv", drug_rows, ("text", "drug", "status", "reactions"))
+    (folder / "my-posts.jsonl").write_text("\n".join(json.dumps({"text": r[0]}) for r in rows))
     (folder / "tweets.jsonl").write_text(f'{{"id": {10**17}, "text": "took two advil"}}')
     (folder / "test.tsv").write_text("id\ttext\n1\ttook two advil\n")
     parquet.write_table(scan(sample_path()), folder / "scan.parquet")
@@ -80,7 +83,7 @@ def test_python_example(code, as_a_user, medintake, request):
 @pytest.mark.parametrize(
     "block", examples(r"\n\n((?:    .*\n)*    .*medintake [a-z].*\n(?:    .*\n)*)")
 )
-def test_commands(block, as_a_user, medintake, checkpoint, monkeypatch):
+def test_commands(block, as_a_user, medintake, checkpoint, monkeypatch, request):
     train = Trainer.train
 
     def train_briefly(trainer, **options):
@@ -90,18 +93,26 @@ def test_commands(block, as_a_user, medintake, checkpoint, monkeypatch):
     monkeypatch.setattr(Trainer, "train", train_briefly)
     monkeypatch.setattr("hf_medintake.training.run.require_better_than_guessing", lambda *_: None)
     monkeypatch.setattr("hf_medintake.training.publish._upload", lambda *_, public: "uploaded")
+    if "--accurate" in block or "distill --unlabelled" in block:
+        teachers = request.getfixturevalue("teachers")
+        for module in ("runtime.accurate", "cli.distill"):
+            monkeypatch.setattr(
+                f"hf_medintake.{module}.teacher_path", lambda task="intake": str(teachers[task])
+            )
     if "push" in block:
         shutil.copytree(checkpoint, "my-model")
-    commands = re.findall(r"medintake ([a-z].*)", block.replace("\\\n", ""))
+    commands = re.findall(r"medintake ([a-z][^&\n]*)", block.replace("\\\n", ""))
     assert commands
     for command in commands:
         command = re.sub(r"(--seeds|--folds) \d+", r"\1 2", command)  # More show nothing more.
         medintake(*shlex.split(command, comments=True))
 
 
-def test_the_readme_shows_its_first_commands_output(medintake):
+def test_the_readme_shows_the_real_output(medintake):
     readme = (ROOT / "README.md").read_text("utf-8")
-    command, output = re.search(r"(?s)bin/medintake (.*?)\n.*?```text\n(.*?)```", readme).groups()
+    command, output = re.search(
+        r"(?s)    medintake (predict .*?)\n.*?```text\n(.*?)```", readme
+    ).groups()
     assert medintake(*shlex.split(command)) == output
 
 

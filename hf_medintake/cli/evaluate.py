@@ -8,7 +8,7 @@ from typing import Any
 from ..data import Tally
 from ..surveillance.evaluation import SPLITS, evaluate
 from . import options
-from .terminal import note, print_table, printable
+from .terminal import note, print_drug_use_scores, print_table, printable
 
 _SCORES = ("precision", "recall", "f1", "posts")
 _LONGEST_TEXT = 160
@@ -17,6 +17,7 @@ _LONGEST_TEXT = 160
 def add_arguments(parser: ArgumentParser) -> None:
     options.add_labelled(parser)
     options.add_model(parser)
+    options.add_accurate(parser)
     parser.add_argument("--run", metavar="FILE", help="score this run file in place of a model")
     parser.add_argument("--split", choices=SPLITS, help="default: the first of these that exists")
     parser.add_argument(
@@ -37,6 +38,7 @@ def run(arguments: Namespace) -> None:
     report = evaluate(
         arguments.data,
         model=arguments.model,
+        accurate=arguments.accurate,
         run=arguments.run,
         split=arguments.split,
         positive=arguments.positive,
@@ -52,6 +54,9 @@ def run(arguments: Namespace) -> None:
         note("This model has no record of its training posts, so some of these may be among them.")
     if arguments.json:
         print(json.dumps(report, indent=2))
+    elif "drug_use" in report:
+        print_drug_use_scores({"F1": report["drug_use"]})
+        print(f"On {report['rows']:,} rows; {report['rows_trained_on']:,} more were trained on")
     else:
         _print_report(report)
 

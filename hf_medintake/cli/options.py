@@ -44,6 +44,14 @@ def model_name(text: str) -> str:
     return pretrained_path(text) if is_bundled else text
 
 
+def add_accurate(parser: ArgumentParser) -> None:
+    parser.add_argument(
+        "--accurate",
+        action="store_true",
+        help="pass what the small model doubts to a Transformer: far slower, and a download",
+    )
+
+
 def add_threads(parser: ArgumentParser) -> None:
     parser.add_argument("--threads", type=at_least(1), help="default: one for each core")
 
@@ -74,9 +82,12 @@ def add_archive(parser: ArgumentParser) -> None:
     parser.add_argument("--archive", help="tweets to join with files that hold only tweet IDs")
 
 
-def add_labelled(parser: ArgumentParser) -> None:
+def add_labelled(parser: ArgumentParser, *, required: bool = True) -> None:
     parser.add_argument(
-        "data", nargs="+", metavar="DATA", help="the corpus's folder, or labelled tables"
+        "data",
+        nargs="+" if required else "*",
+        metavar="DATA",
+        help="the corpus's folder, or labelled tables",
     )
     add_archive(parser)
     parser.add_argument(

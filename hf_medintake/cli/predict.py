@@ -32,6 +32,7 @@ def add_arguments(parser: ArgumentParser) -> None:
     )
     options.add_output(parser, WRITE_FORMATS)
     options.add_model(parser)
+    options.add_accurate(parser)
     options.add_threads(parser)
     options.add_reading(parser)
 
@@ -43,7 +44,9 @@ def run(arguments: Namespace) -> None:
         raise MedIntakeError("--output is for files; name the file of posts with --input")
     if files := [post for post in arguments.posts if os.path.isfile(post)]:  # noqa: PTH113
         raise MedIntakeError(f"{files[0]} is a file; to classify its posts, use --input")
-    classifier = Classifier.from_pretrained(arguments.model, threads=arguments.threads)
+    classifier = Classifier.from_pretrained(
+        arguments.model, threads=arguments.threads, accurate=arguments.accurate
+    )
     if arguments.input:
         _predict_files(classifier, arguments)
         return

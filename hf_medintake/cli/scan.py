@@ -25,7 +25,11 @@ def add_arguments(parser: ArgumentParser) -> None:
         metavar="A,B",
         help="keep only these drugs",
     )
+    parser.add_argument(
+        "--terms", metavar="FILE", help="your own table of phrase and term, or MedDRA's llt.asc"
+    )
     options.add_model(parser)
+    options.add_accurate(parser)
     options.add_threads(parser)
     options.add_reading(parser, for_scan=True)
 
@@ -42,7 +46,9 @@ def run(arguments: Namespace) -> None:
     scanner = Scanner(
         names=arguments.names,
         drugs=arguments.drugs,
+        terms=arguments.terms,
         model=arguments.model,
+        accurate=arguments.accurate,
         threads=arguments.threads,
     )
     counts: Counter[str] = Counter()
@@ -58,7 +64,7 @@ def run(arguments: Namespace) -> None:
             arguments.output or "-",
             options.read_options(arguments),
             format=arguments.output_format,
-            other_inputs=[arguments.names] if arguments.names else [],
+            other_inputs=[path for path in (arguments.names, arguments.terms) if path],
             on_batch=count,
         )
     note(printable(str(tally)))

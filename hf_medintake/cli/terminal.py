@@ -59,3 +59,19 @@ def quieten_transformers() -> None:
 
     logging.set_verbosity_error()
     logging.disable_progress_bar()
+
+
+def print_drug_use_scores(models: dict[str, dict[str, dict]]) -> None:
+    """A column for each model. The F1 of `status`, over all six, is its accuracy."""
+    rows = [
+        (
+            name,
+            measure["labels"],
+            *(
+                "{:.3f} ({:.3f} to {:.3f})".format(scores[name]["f1"], *scores[name]["f1_interval"])
+                for scores in models.values()
+            ),
+        )
+        for name, measure in next(iter(models.values())).items()
+    ]
+    print_table([("", "labels", *models), *rows])

@@ -7,12 +7,21 @@ from typing import TYPE_CHECKING, Any
 
 from ..errors import MedIntakeError, listing
 from . import options
-from .terminal import note, note_if_accuracy, print_table, printable, quieten_transformers
+from .terminal import (
+    note,
+    note_if_accuracy,
+    print_drug_use_scores,
+    print_table,
+    printable,
+    quieten_transformers,
+)
 
 if TYPE_CHECKING:
     from ..training.recipe import Recipe
-    from ..training.run import Run
+    from ..training.start import FromCheckpoint, Start
+    from ..training.workspace import Workspace
 
+_FOR_POST_MODELS = ("folds", "refit", "patience", "positive", "archive", "negatives")
 _RECIPE_OPTIONS = ("epochs", "batch_size", "learning_rate", "patience", "seed")
 
 
@@ -26,8 +35,8 @@ def add_arguments(parser: ArgumentParser) -> None:
     )
 
 
-def add_run_arguments(parser: ArgumentParser) -> None:
-    options.add_labelled(parser)
+def add_run_arguments(parser: ArgumentParser, *, needs_data: bool = True) -> None:
+    options.add_labelled(parser, required=needs_data)
     parser.add_argument("--output", type=Path, required=True, metavar="DIR", help="the new model")
     parser.add_argument("--overwrite", action="store_true", help="replace a finished model in DIR")
     options.add_model(parser)
@@ -43,40 +52,70 @@ def add_run_arguments(parser: ArgumentParser) -> None:
 
 
 def run(arguments: Namespace) -> None:
-    from ..training.run import train
+    from ..data.corpus.drug_labels import read_drug_labels
+    from ..training.drug_use.tuning import FINE_TUNE, Tuning
+    from ..training.run import Run, train
 
-    results = train(build_run(arguments), fold_count=arguments.folds, refit=arguments.refit)
+    start, workspace = start_and_workspace(arguments, arguments.data)
+    if per_drug := per_drug_start(start, arguments):
+        tuning = Tuning(per_drug, chosen_recipe(arguments, FINE_TUNE), workspace)
+        results = tuning.on_labels(read_drug_labels(arguments.data))
+    else:
+        data = options.labelled_data(arguments, start.labels)
+        run = Run(
+            data, start, chosen_recipe(arguments, start.recipe), workspace, arguments.positive
+        )
+        results = train(run, fold_count=arguments.folds, refit=arguments.refit)
     finish(results, arguments.output)
 
 
-def build_run(arguments: Namespace, recipe: "Recipe | None" = None) -> "Run":
-    from ..training.run import Run
+def start_and_workspace(arguments: Namespace, inputs: list[str]) -> tuple["Start", "Workspace"]:
     from ..training.start import choose_start
     from ..training.workspace import Workspace
 
     quieten_transformers()
-    if any(arguments.output.resolve().is_relative_to(Path(d).resolve()) for d in arguments.data):
+    if any(arguments.output.resolve().is_relative_to(Path(path).resolve()) for path in inputs):
         raise MedIntakeError(f"{arguments.output} is in the data; write the model somewhere else")
     workspace = Workspace(arguments.output, overwrite=arguments.overwrite)
     start = choose_start(model=arguments.model, preset=arguments.preset, vectors=arguments.vectors)
-    data = options.labelled_data(arguments, start.labels)
-    chosen = {
-        name: value for name in _RECIPE_OPTIONS if (value := vars(arguments)[name]) is not None
-    }
-    return Run(
-        data, start, replace(recipe or start.recipe, **chosen), workspace, arguments.positive
-    )
+    return start, workspace
+
+
+def per_drug_start(start: "Start", arguments: Namespace) -> "FromCheckpoint | None":
+    from ..training.start import FromCheckpoint
+
+    if not (isinstance(start, FromCheckpoint) and start.checkpoint.is_drug_use):
+        return None
+    if given := [name for name in _FOR_POST_MODELS if vars(arguments).get(name)]:
+        raise MedIntakeError(f"`{given[0]}=` does not go with a per-drug model")
+    return start
+
+
+def chosen_recipe(arguments: Namespace, recipe: "Recipe") -> "Recipe":
+    given = {name: vars(arguments)[name] for name in _RECIPE_OPTIONS}
+    return replace(recipe, **{name: value for name, value in given.items() if value is not None})
 
 
 def finish(results: dict[str, Any], output: Path) -> None:
     from ..training.processes import disconnect, processes
 
     if processes().is_main_process:
-        _print_results(results, output)
+        if results.get("labelled_by_teacher"):
+            print("With no labels, the scores are of agreement with the teacher.")
+        (_print_per_drug if "drug_use" in results else _print_results)(results)
+        print(f"Saved to {output}")
     disconnect()
 
 
-def _print_results(results: dict[str, Any], output: Path) -> None:
+def _print_per_drug(results: dict[str, Any]) -> None:
+    scores = results["drug_use"]
+    print_drug_use_scores({"Starting model": scores["start"], "After training": scores["tuned"]})
+    print(f"F1, with its 95% interval, on {results['validation_posts']:,} posts not trained on")
+    if results["kept"] == "start":
+        note("Training lowered the scores, so the starting model's weights are kept.")
+
+
+def _print_results(results: dict[str, Any]) -> None:
     if folds := results.get("cross_validation"):
         print(
             f"Cross-validation F1 {folds['f1_mean']:.3f}, standard deviation "
@@ -104,13 +143,12 @@ def _print_results(results: dict[str, Any], output: Path) -> None:
         print(f"Then refitted on all {results['training_posts']:,} posts, for {epochs:.1f} epochs")
     elif results.get("refit") and results["new_head"]:
         print(f"Then refitted the last layer on all {results['training_posts']:,} posts")
-    print(f"Saved to {output}")
 
 
 def _print_candidates(results: dict[str, Any]) -> None:
     titles = {
         "guessing": "One label for every post",
-        "start": "Starting model" + (", with a new last layer" if results["new_head"] else ""),
+        "start": "Starting model" + (", with a new last layer" if results.get("new_head") else ""),
         "trained": "After training",
     }
     rows = [

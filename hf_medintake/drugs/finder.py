@@ -73,13 +73,6 @@ class DrugFinder:
     def is_wanted(self, mention: Mention | Drug) -> bool:
         return self.wanted is None or mention.drug in self.wanted
 
-    def posts_with_drugs(self, posts: pa.Array) -> list[tuple[int, str, list[Mention]]]:
-        """Position, text and every mention, for each post that has a wanted one."""
-        every = _by_post(self.mentions(posts))
-        found = {row: some for row, some in every if any(map(self.is_wanted, some))}
-        texts = posts.take(number_array(np.array(list(found), np.int64))).to_pylist()
-        return list(zip(found, texts, found.values(), strict=True))
-
     def mentions(self, posts: pa.Array) -> pa.Table:
         """A row for every mention, wanted or not, in order."""
         parts = [

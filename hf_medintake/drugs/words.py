@@ -150,7 +150,7 @@ class Words:
         spans += kept_before.searchsorted(spans, "right")
         # Every other string is a span, and the rest are what lies between them.
         buffers = [None, pa.py_buffer(spans), pa.py_buffer(self._written)]
-        pieces = pa.Array.from_buffers(pa.large_string(), spans.size - 1, buffers)
+        pieces = pa.Array.from_buffers(pa.large_string(), max(spans.size - 1, 0), buffers)
         places = np.column_stack([spans, self._offsets[rows]])
         places -= self._continuations.searchsorted(places)
         written = pieces.take(number_array(np.arange(0, spans.size, 2))).cast(pa.string())

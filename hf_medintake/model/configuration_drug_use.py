@@ -19,4 +19,5 @@ class DrugUseConfig(MedIntakeConfig):
 
     def __init__(self, **kwargs: Any) -> None:
         kwargs["id2label"] = kwargs.get("id2label") or dict(enumerate(STATUSES))
-        super().__init__(**kwargs | {"use_attention": False})
+        kwargs["use_attention"] = False
+        super().__init__(**kwargs)

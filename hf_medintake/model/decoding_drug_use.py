@@ -11,7 +11,7 @@ SPAN_KINDS = ("reactions", "reasons")
 OUTSIDE, BEGIN, INSIDE = range(TAG_COUNT := 3)
 
 # A word is in a span if it is at least this likely to be. Chosen on the validation posts.
-_SPAN_THRESHOLDS = np.array([0.35, 0.35], np.float32)
+_SPAN_THRESHOLDS = np.array([0.45, 0.38], np.float32)
 _STATUSES_WITH_REASON = 3
 
 

@@ -6,7 +6,7 @@ the post is about but never names gets a topic mark before the first word.
 
 import re
 from collections.abc import Sequence
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 from tokenizers import Tokenizer
@@ -40,8 +40,8 @@ def marks_for(drug: int | np.ndarray, drugs: np.ndarray, is_topic: np.ndarray) -
     return np.where(drugs == NO_DRUG, -1, 2 * is_topic + (drugs != drug))
 
 
-def is_own(marks: np.ndarray) -> np.ndarray:
-    """Whether each index in `MARKS` is of the drug being judged. It takes tensors too."""
+def is_own(marks: Any) -> Any:
+    """Whether each index in `MARKS` is of the drug being judged, in an array or a tensor."""
     return (marks == 0) | (marks == 2)
 
 

@@ -10,7 +10,7 @@ from transformers.utils import ModelOutput
 from .configuration_drug_use import DrugUseConfig
 from .heads_drug_use import DrugUseHeads, DrugUseLogits
 from .marking_drug_use import FIRST_MARK_ID, is_own
-from .modeling_medintake import MedIntakeModel, MedIntakePreTrainedModel
+from .modeling_medintake import MedIntakeModel, MedIntakePreTrainedModel, scatter_words
 from .pipeline_drug_use import DrugUsePipeline  # noqa: F401 (so that saving copies the file)
 from .tokenization_drug_use import DrugUseTokenizer
 
@@ -46,16 +46,13 @@ class MedIntakeForDrugUse(MedIntakePreTrainedModel):
     def judge(
         self, input_ids: Tensor, attention_mask: Tensor | None = None
     ) -> tuple[DrugUseLogits, Tensor]:
-        """The logits, and the states that they come from: (steps, posts, hidden_size)."""
+        """The logits, and the states that they come from: one for each word, post after post."""
         encoded, starts = self.medintake.read(input_ids, attention_mask)
         lengths = starts.sum(dim=1)
-        marks = input_ids[starts] - FIRST_MARK_ID
-        states, own = (
-            nn.utils.rnn.pad_sequence(list(by_word.split(lengths.tolist())))
-            for by_word in (encoded.states, is_own(marks))
-        )
-        mask = torch.arange(len(states), device=states.device)[:, None] < lengths
-        return self.heads(states, own, mask), states
+        mask = torch.arange(int(lengths.max()), device=lengths.device) < lengths[:, None]
+        own = is_own(input_ids[starts] - FIRST_MARK_ID)
+        states, own = (scatter_words(part, mask).transpose(0, 1) for part in (encoded.states, own))
+        return self.heads(states, own, mask.T), encoded.states
 
     def forward(
         self,

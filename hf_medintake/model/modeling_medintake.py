@@ -115,7 +115,9 @@ class MedIntakeModel(MedIntakePreTrainedModel):
     def word_vectors(self, input_ids: Tensor, attention_mask: Tensor | None = None) -> Tensor:
         """What `inputs_embeds` takes: each word's vector, spelling and all, at its first token."""
         words = self._group(input_ids, attention_mask)
-        return _by_token(self.words(words.ids, words.spellings)[words.occurrences], words.starts)
+        return scatter_words(
+            self.words(words.ids, words.spellings)[words.occurrences], words.starts
+        )
 
     def _group(self, input_ids: Tensor, attention_mask: Tensor | None) -> Words:
         if attention_mask is None:
@@ -187,7 +189,7 @@ class MedIntakeModel(MedIntakePreTrainedModel):
     ) -> BaseModelOutputWithPooling | tuple[Tensor, ...]:
         encoded, starts = self.read(input_ids, attention_mask, inputs_embeds)
         output = BaseModelOutputWithPooling(
-            last_hidden_state=_by_token(encoded.states, starts),
+            last_hidden_state=scatter_words(encoded.states, starts),
             pooler_output=encoded.posts,
             **_details(self.config, encoded, starts, output_attentions, output_hidden_states),
         )
@@ -235,7 +237,7 @@ def _spell(tokenizer: MedIntakeTokenizer, width: int) -> Tensor:
     return torch.frombuffer(rows, dtype=torch.uint8).view(-1, width)
 
 
-def _by_token(by_word: Tensor, starts: Tensor) -> Tensor:
+def scatter_words(by_word: Tensor, starts: Tensor) -> Tensor:
     by_token = by_word.new_zeros(*starts.shape, *by_word.shape[1:])
     by_token[starts] = by_word
     return by_token
@@ -253,7 +255,7 @@ def _details(
     if config.output_attentions if attentions is None else attentions:
         if not config.use_attention:
             raise ValueError("this model has no attention weights: use_attention is False")
-        details["attentions"] = (_by_token(encoded.weights, starts),)
+        details["attentions"] = (scatter_words(encoded.weights, starts),)
     if config.output_hidden_states if hidden_states is None else hidden_states:
-        details["hidden_states"] = (_by_token(encoded.states, starts),)
+        details["hidden_states"] = (scatter_words(encoded.states, starts),)
     return details

@@ -5,7 +5,7 @@ from pathlib import Path
 
 from ..errors import MedIntakeError
 
-TASKS = ("intake", "drug_mention", "adr")
+TASKS = ("intake", "drug_use", "drug_mention", "adr")
 
 
 def pretrained_path(task: str = "intake") -> str:
@@ -32,3 +32,8 @@ def replace_code_with_import(folder: Path) -> None:
             '"""For `trust_remote_code=True` in a checkout. A wheel has the real code here."""\n\n'
             f"from hf_medintake.model import {name}  # noqa: F401\n"
         )
+
+
+def teacher_path(task: str = "intake") -> str:
+    """The folder of the PEFT adapter that taught the `intake` or the `drug_use` model."""
+    return f"{pretrained_path(task)}_teacher"

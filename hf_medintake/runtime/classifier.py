@@ -11,6 +11,7 @@ import pyarrow as pa
 from ..data.sources.texts import as_text_array
 from ..errors import MedIntakeError
 from ..model.text_medintake import WORD_START
+from .accurate import Accurate, IntakeOpinion
 from .checkpoint import Checkpoint, locate
 from .explanation import word_effects
 from .networks import ClassifierNetwork
@@ -36,19 +37,29 @@ class WeightedWord(NamedTuple):
 class Classifier:
     """Classifies posts on every core. It can be shared between threads, and pickled."""
 
-    def __init__(self, checkpoint: Checkpoint, *, threads: int | None = None) -> None:
+    def __init__(
+        self, checkpoint: Checkpoint, *, threads: int | None = None, accurate: Accurate = False
+    ) -> None:
         if threads is not None and threads < 1:
             raise MedIntakeError(f"threads must be at least 1, not {threads}")
         self.labels = checkpoint.labels
         self._checkpoint, self._threads = checkpoint, threads
         self._network = ClassifierNetwork(checkpoint)
+        self._opinion = IntakeOpinion(accurate, threads, self.labels) if accurate else None
 
     @classmethod
     def from_pretrained(
-        cls, name_or_path: str | Path | None = None, *, threads: int | None = None
+        cls,
+        name_or_path: str | Path | None = None,
+        *,
+        threads: int | None = None,
+        accurate: Accurate = False,
     ) -> Self:
-        """Load a checkpoint folder or a Hub repository; by default, the bundled model."""
-        return cls(Checkpoint.read(locate(name_or_path)), threads=threads)
+        """Load a checkpoint folder or a Hub repository; by default, the bundled model.
+
+        `accurate=True` passes the posts that it doubts to the teacher, whose base is downloaded.
+        """
+        return cls(Checkpoint.read(locate(name_or_path)), threads=threads, accurate=accurate)
 
     @property
     def words(self) -> set[str]:
@@ -65,6 +76,9 @@ class Classifier:
 
     def predict_proba(self, texts: Iterable[str | None]) -> np.ndarray:
         """A row for each post and a column for each of `labels`. A missing post's row is NaN."""
+        if self._opinion is not None:
+            posts = as_text_array(texts)
+            return self._opinion.revised(self._run("probabilities", len(self.labels), posts), posts)
         if isinstance(texts, list) and len(texts) == 1 and (post := _short_post(texts[0])):
             vectors, rows, _ = self._network.words.encode_few([post])
             if 0 < len(rows) <= _MOST_WORDS:
@@ -119,7 +133,8 @@ class Classifier:
 
     def __getstate__(self) -> dict[str, Any]:
         """The weights travel, so that the other process needs no folder. Cached words stay here."""
-        return {"checkpoint": self._checkpoint, "threads": self._threads}
+        accurate = self._opinion.accurate if self._opinion else False
+        return {"checkpoint": self._checkpoint, "threads": self._threads, "accurate": accurate}
 
     def __setstate__(self, state: dict[str, Any]) -> None:
         Classifier.__init__(self, **state)

@@ -142,4 +142,4 @@ class DrugUseNetwork(_Network):
                 whole[batch.posts] = part
             is_real = np.arange(len(batch.words)) < batch.lengths[:, None]
             tags[batch.words.T[is_real]] = results[-1][is_real]
-        return Probabilities(*by_post, tags)
+        return Probabilities._make([*by_post, tags])

@@ -16,15 +16,24 @@ _SMALLEST_BLOCK_BYTES, _LARGEST_BLOCK_BYTES = 4_000, 400_000
 T = TypeVar("T")
 
 
-def map_blocks(function: Callable[[int, int], T], texts: pa.Array, threads: int | None) -> list[T]:
-    """`function(start, stop)` for consecutive slices of `texts`, by default on every core."""
+def map_blocks(
+    function: Callable[[int, int], T],
+    texts: pa.Array,
+    threads: int | None,
+    *,
+    smallest: int = _SMALLEST_BLOCK_BYTES,
+) -> list[T]:
+    """`function(start, stop)` for consecutive slices of `texts`, by default on every core.
+
+    `smallest` is the bytes that are worth a call.
+    """
     offset_type = np.int64 if pa.types.is_large_string(texts.type) else np.int32
     offsets = np.frombuffer(texts.buffers()[1], offset_type)[texts.offset :][: len(texts) + 1]
     # Even an empty post is some work.
-    if len(texts) < 2 or offsets[-1] - offsets[0] + 8 * len(texts) < 2 * _SMALLEST_BLOCK_BYTES:
+    if len(texts) < 2 or offsets[-1] - offsets[0] + 8 * len(texts) < 2 * smallest:
         return [function(0, len(texts))]
     threads = threads or _usable_cores()
-    cuts = _cuts(offsets - offsets[0] + 8 * np.arange(len(offsets)), threads)
+    cuts = _cuts(offsets - offsets[0] + 8 * np.arange(len(offsets)), threads, smallest)
     if threads == 1 or len(cuts) == 2:
         return list(map(function, cuts, cuts[1:]))
     pool = ThreadPoolExecutor(threads)
@@ -34,15 +43,15 @@ def map_blocks(function: Callable[[int, int], T], texts: pa.Array, threads: int 
         pool.shutdown(cancel_futures=True)
 
 
-def _cuts(offsets: np.ndarray, threads: int) -> list[int]:
+def _cuts(offsets: np.ndarray, threads: int, smallest: int) -> list[int]:
     """Blocks are small at each end, so that the threads start out of step and finish together."""
     cuts = [0]
     while cuts[-1] < len(offsets) - 1:
         done = int(offsets[cuts[-1]])
         size = (int(offsets[-1]) - done) // (2 * threads - 1)
         if threads > 1:
-            size = min(size, done + 4 * _SMALLEST_BLOCK_BYTES)
-        size = min(max(size, _SMALLEST_BLOCK_BYTES), _LARGEST_BLOCK_BYTES)
+            size = min(size, done + 4 * smallest)
+        size = min(max(size, smallest), _LARGEST_BLOCK_BYTES)
         cuts.append(min(int(offsets.searchsorted(done + size)), len(offsets) - 1))
     return cuts
 

@@ -1,18 +1,25 @@
 """Scoring a model, or a shared-task run file, on labelled posts."""
 
 from collections.abc import Sequence
+from itertools import compress
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
 from ..data import LABELS, Labelled, Tally, read_labelled, read_run
+from ..data.corpus.drug_labels import read_drug_labels
 from ..data.corpus.seen import fingerprints, is_on_record, load_seen
 from ..data.sources.in_memory import options_of
+from ..drugs import DrugFinder
 from ..errors import MedIntakeError, listing
 from ..metric.report import evaluation_report
 from ..runtime import Classifier
+from ..runtime.accurate import Accurate
 from ..runtime.checkpoint import Checkpoint, locate
+from ..runtime.drug_use import DrugUseReader
+from ..training.drug_use.labels import located
+from ..training.drug_use.scoring import answers, drug_use_scores
 
 SPLITS = ("test", "validation", "train")
 
@@ -21,6 +28,7 @@ def evaluate(
     data: Any,
     *,
     model: str | Path | None = None,
+    accurate: Accurate = False,
     run: str | Path | None = None,
     split: str | None = None,
     positive: Sequence[str] | None = None,
@@ -34,6 +42,8 @@ def evaluate(
 
     Args:
         data: A file, several, a folder of splits, or a table of any library.
+        model: A per-drug model is scored on rows of `text`, `drug` and what is known of it.
+        accurate: Pass what the model doubts to the teacher.
         split: By default, the first of `SPLITS` that the data has.
         positive: The classes to average F1 over. By default, all but the negative one.
         by: Columns to break the scores down by.
@@ -42,9 +52,9 @@ def evaluate(
         tally: Is told which source and columns the files were read by.
         columns: How to read the data, such as `label_column="gold"`.
     """
-    if run is not None and (model is not None or errors):
+    if run is not None and (model is not None or accurate or errors):
         raise MedIntakeError(
-            "`run=` has its own predictions and no scores: drop `model=` and `errors=`"
+            "`run=` has its own predictions and no scores: drop `model=`, `accurate=` and `errors=`"
         )
     positive, by = _as_names(positive), _as_names(by)
     labels: tuple[str, ...] = LABELS
@@ -53,6 +63,11 @@ def evaluate(
         folder = locate(model)
         checkpoint = Checkpoint.read(folder)
         labels, seen, on_record = checkpoint.labels, load_seen(folder), is_on_record(folder)
+        if checkpoint.is_drug_use:
+            if split or positive or by or errors or archive:
+                raise MedIntakeError("a per-drug model is scored with no option but `accurate=`")
+            report = _per_drug_report(data, DrugUseReader(checkpoint, accurate=accurate), seen)
+            return {"skipped": 0, "training_is_on_record": on_record} | report
         positive = positive or _saved_positives(checkpoint)
 
     labelled = read_labelled(
@@ -71,7 +86,7 @@ def evaluate(
         )
 
     if run is None:
-        probabilities = Classifier(checkpoint).predict_proba(gold["text"])
+        probabilities = Classifier(checkpoint, accurate=accurate).predict_proba(gold["text"])
         predictions = probabilities.argmax(axis=1)
     else:
         predictions = read_run(run, gold, ignore=labelled.skipped_ids)
@@ -89,6 +104,17 @@ def evaluate(
         groups=by,
         most_errors=errors,
     )
+
+
+def _per_drug_report(data: Any, reader: DrugUseReader, seen: np.ndarray) -> dict[str, Any]:
+    """Posts that the model was trained on are counted, and left out."""
+    labels = read_drug_labels(data)
+    is_seen = np.isin(fingerprints(label.text for label in labels), seen)
+    if is_seen.all():
+        raise MedIntakeError(f"none of the {len(labels):,} labelled rows is new to the model")
+    posts = located(DrugFinder(), list(compress(labels, ~is_seen)))
+    scores = drug_use_scores(answers(reader, posts))
+    return {"rows": len(posts), "rows_trained_on": int(is_seen.sum()), "drug_use": scores}
 
 
 def _as_names(names: Sequence[str] | None) -> list[str]:

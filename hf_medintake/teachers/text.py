@@ -30,7 +30,8 @@ def tokenize_tidied(tokenizer: PreTrainedTokenizerBase, texts: Sequence[str]) ->
 def with_names_hidden(post: MarkedPost) -> tuple[str, list[int]]:
     """The post with "DrugA", "DrugB" for its drugs, and where each word's last character is."""
     letters: dict[int, str] = {}
-    parts, ends, size, done = [], [], 0, 0
+    parts: list[str] = []
+    ends, size, done = [], 0, 0
     for (start, end), drug in zip(post.spans.tolist(), post.drugs.tolist(), strict=True):
         gap = post.text[done:start]
         part = "\n" if "\n" in gap else " " if gap or (parts and not done) else ""

@@ -1,5 +1,7 @@
 """Training a LoRA adapter (Hu et al. 2022) on a frozen public encoder."""
 
+import json
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -8,6 +10,7 @@ from peft import LoraConfig, PeftModel, get_peft_model
 from peft.tuners.lora import LoraLayer
 from safetensors.torch import load_file, save_file
 
+from ..teachers.loading import TEACHER_CONFIG
 from .recipe import has_fast_bfloat16
 
 _RANK = 16
@@ -18,6 +21,7 @@ class Base(NamedTuple):
 
     name: str
     revision: str
+    megabytes: int
     adapted_layers: int
     adapted_modules: str = "query|key|value|dense"
 
@@ -53,10 +57,12 @@ def with_adapter(model: Any, base: Base, *, head: str, task: str | None = None) 
     return adapted
 
 
-def save_adapter(model: PeftModel, folder: Path) -> None:
+def save_adapter(model: PeftModel, base: Base, labels: Sequence[str], folder: Path) -> None:
     """In float16, and without PEFT's blank card."""
     model.save_pretrained(str(folder), save_embedding_layers=False)
     weights = folder / "adapter_model.safetensors"
     halved = {name: tensor.half() for name, tensor in load_file(weights).items()}
     save_file(halved, weights, metadata={"format": "pt"})
     (folder / "README.md").unlink(missing_ok=True)
+    about = {"base_megabytes": base.megabytes, "labels": list(labels)}
+    (folder / TEACHER_CONFIG).write_text(json.dumps(about, indent=2) + "\n")

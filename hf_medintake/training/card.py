@@ -6,6 +6,7 @@ from typing import Any
 from huggingface_hub import EvalResult, ModelCard, ModelCardData
 
 from ..data import LABELS
+from ..model.decoding_drug_use import STATUSES
 
 _SCORES = ("precision", "recall", "f1")
 _TEMPLATE = Path(__file__).with_name("card_template.md")
@@ -27,8 +28,15 @@ def write_card(folder: Path, results: dict[str, Any]) -> None:
         or None,
     )
     is_intake = sorted(results["labels"]) == sorted(LABELS)
+    is_drug_use = tuple(results["labels"]) == STATUSES
     card = ModelCard.from_template(
-        metadata, str(_TEMPLATE), scores=_SCORES, is_intake=is_intake, names=_names, **results
+        metadata,
+        str(_TEMPLATE),
+        is_drug_use=is_drug_use,
+        scores=_SCORES,
+        is_intake=is_intake,
+        names=_names,
+        **results,
     )
     card.save(folder / "README.md")
 

@@ -31,7 +31,8 @@ def code_identity(*modules: str) -> str:
     That is their code, that of every module of ours which they import at any remove, the tables
     that lie beside those, and the versions of the libraries that they import.
     """
-    code, libraries, waiting = {}, set(), list(modules)
+    libraries: set[str] = set()
+    code, waiting = {}, list(modules)
     while waiting:
         module = waiting.pop()
         if (file := _file_of(module)) is None:

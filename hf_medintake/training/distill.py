@@ -1,4 +1,4 @@
-"""Distillation in three cached stages: tune a teacher, label posts with it, train the student."""
+"""Distillation in cached stages: tune a teacher if need be, label posts, train the student."""
 
 import textwrap
 from collections.abc import Iterable, Sequence
@@ -6,21 +6,28 @@ from itertools import compress
 from typing import Any
 
 import numpy as np
+import pyarrow as pa
 from transformers import set_seed
 
+from ..data import Labelled
 from ..data.corpus.seen import fingerprints
 from ..data.digests import identity
-from ..errors import MedIntakeError
+from ..errors import MedIntakeError, listing
 from ..metric.scores import positive_ids, score
-from .labelling import Labeller
+from .post_labelling import PostLabeller
 from .recipe import Recipe
 from .run import Run
-from .splits import fingerprints_of
-from .student import certain, lessons_from, teach
+from .selection import copy_of_weights, select
+from .splits import Split, fingerprints_of
+from .start import FromCheckpoint
+from .student import DistillationExample, calibration_scale, certain, scale_logits, teach
 from .teacher import TEACHER, is_tuned, tune_teacher
+from .workspace import Workspace
 
 # A longer post is taught in pieces, so that the teacher reads all that the student does.
 _LONGEST_PIECE = 600
+ADAPT = Recipe(epochs=6, batch_size=32, learning_rate=1e-3, weight_decay=0.05)
+_FEWEST_TO_ADAPT_TO = 50
 
 
 def distill(
@@ -41,7 +48,7 @@ def distill(
         raise MedIntakeError(
             "no unlabelled post is left once validation and test posts are removed"
         )
-    lessons = [certain(text, _negative_label(run), len(labels)) for text in negatives]
+    examples = [certain(text, _negative_label(run), len(labels)) for text in negatives]
 
     if not is_tuned(teacher, labels):
         tuned = run.stage("teacher", split, identity(teacher), teacher_recipe)
@@ -51,33 +58,82 @@ def distill(
         teacher = str(tuned)
 
     gold = split.train["text"].to_pylist()
-    cache = run.workspace.stage("labels", identity(teacher), labels)
-    labeller = Labeller(teacher, cache, labels=labels, sample=gold)
-    lessons += lessons_from(labeller.label(gold), split.train["label"].to_pylist())
-    lessons += lessons_from(labeller.label(pieces))
-    exam = labeller.label(split.validation["text"].to_pylist())
-    answers = np.argmax(exam["logits"].to_pylist(), axis=1)
+    labeller = _labeller(run.workspace, teacher, labels, sample=gold)
+    examples += labeller.examples(gold, split.train["label"].to_pylist())
+    examples += labeller.examples(pieces)
+    answers = _answers(labeller.examples(split.validation["text"].to_pylist()))
+    return _teach_student(
+        run,
+        split,
+        examples,
+        distilled_posts=len(pieces),
+        teacher_validation=score(answers, split.validation["label"], labels, run.positives),
+    )
 
-    stage = run.stage("student", split, cache, pieces, negatives, run.start.identity, run.recipe)
+
+def adapt(
+    start: FromCheckpoint,
+    recipe: Recipe,
+    workspace: Workspace,
+    *,
+    teacher: str,
+    unlabelled: Sequence[str],
+    negatives: Sequence[str] = (),
+) -> dict[str, Any]:
+    """Distil with no labels. The scores are of agreement with `teacher`, on posts held out."""
+    labels = tuple(start.labels or ())
+    if not is_tuned(teacher, labels):
+        raise MedIntakeError(
+            f"with no labelled posts, the teacher must know the model's labels: {listing(labels)}"
+        )
+    pieces = list(dict.fromkeys(_pieces(unlabelled)))
+    if len(pieces) < _FEWEST_TO_ADAPT_TO:
+        raise MedIntakeError(
+            f"adapting needs at least {_FEWEST_TO_ADAPT_TO} different posts, not {len(pieces)}"
+        )
+    taught = _labeller(workspace, teacher, labels, sample=pieces).examples(pieces)
+    rows = pa.table({"text": pieces, "label": _answers(taught)})
+    run = Run(Labelled(labels, {"all": rows}, {}, frozenset()), start, recipe, workspace)
+    split = run.split
+    held_out = set(split.validation["text"].to_pylist())
+    examples = [x for text, x in zip(pieces, taught, strict=True) if text not in held_out]
+    examples += [certain(text, _negative_label(run), len(labels)) for text in negatives]
+    return _teach_student(run, split, examples, labelled_by_teacher=True)
+
+
+def _labeller(
+    workspace: Workspace, teacher: str, labels: Sequence[str], *, sample: Sequence[str]
+) -> PostLabeller:
+    cache = workspace.stage("labels", identity(teacher), labels)
+    return PostLabeller(teacher, cache, labels=labels, sample=sample)
+
+
+def _answers(examples: Sequence[DistillationExample]) -> np.ndarray:
+    return np.array([example.probabilities.argmax() for example in examples])
+
+
+def _teach_student(
+    run: Run, split: Split, examples: Sequence[DistillationExample], **results: Any
+) -> dict[str, Any]:
+    """If that does harm, the starting model is what is saved."""
+    contents = [(example.text, example.probabilities.tobytes()) for example in examples]
+    stage = run.stage("student", split, contents, run.start.identity, run.recipe)
     set_seed(run.recipe.seed)
-    model, tokenizer = run.start.build([*gold, *unlabelled, *negatives], labels)
+    model, tokenizer = run.start.build([example.text for example in examples], run.data.labels)
+    start = copy_of_weights(model) if run.start.labels == run.data.labels else None
     trainer = teach(
         model,
         tokenizer,
-        lessons=lessons,
+        examples=examples,
         validation=split.validation,
         recipe=run.recipe,
         checkpoints=stage,
         positives=run.positives,
     )
-    return run.finish(
-        model,
-        trainer,
-        split,
-        discard=[stage],
-        distilled_posts=len(pieces),
-        teacher_validation=score(answers, split.validation["label"], labels, run.positives),
-    )
+    scale_logits(model, calibration_scale(trainer))
+    selection = select(trainer, model, start, run.positives)
+    results |= selection.as_json()
+    return run.finish(model, trainer, split, discard=[stage], **results)
 
 
 def _without(texts: Sequence[str], forbidden: np.ndarray) -> list[str]:

@@ -1,122 +1,88 @@
-"""The teacher's view of each post: its logits, and a compressed hidden state for each word."""
+"""A teacher's view of many posts, kept in shards so that labelling resumes."""
 
-from collections.abc import Sequence
-from functools import partial
+from collections.abc import Callable, Iterable, Sequence
+from functools import cached_property, partial
+from itertools import pairwise
 from pathlib import Path
+from typing import Generic, TypeVar
 
 import numpy as np
-import pyarrow as pa
-import pyarrow.parquet as pq
 import torch
-from tokenizers import Encoding
-from torch import Tensor, nn
-from transformers import AutoModelForSequenceClassification, AutoTokenizer, BatchEncoding, Trainer
+from safetensors.numpy import load_file, save_file
+from torch import Tensor
 
+from ..data import atomic_folder
 from ..data.digests import digest
-from ..model import MedIntakeTokenizer
-from ..teachers.text import tidy, tokenize_tidied
-from .recipe import arguments, has_fast_bfloat16, labels_of, predict_by_length
+from .processes import processes
 from .vectors import principal_axes
-from .workspace import write_folder
 
 STATE_SIZE = 128
-_POSTS_IN_A_SHARD = 2_000
-_POSTS_FOR_AXES = 256
-# The last layers of a tuned encoder hold little but the class; lower ones hold the language.
-_STATE_DEPTH = 0.75
+_POSTS_IN_A_SHARD = 1_000
+_POSTS_FOR_AXES = 128
+
+Post = TypeVar("Post")
+# For each post, in any order: its index, the teacher's answers, and any states by word
+Read = Callable[[Sequence[Post]], Iterable[tuple[int, Sequence[np.ndarray], Tensor | None]]]
 
 
-class _Reader(nn.Module):
-    """A classifier that also gives its token states, projected on `axes` once these are set."""
+class Labeller(Generic[Post]):
+    """`load` gives the teacher's `Read`, and is called only if a shard is missing from `cache`.
 
-    def __init__(self, classifier: nn.Module) -> None:
-        super().__init__()
-        self.classifier = classifier
-        self.mean: Tensor | None = None
-        self.axes: Tensor | None = None
-
-    def forward(self, input_ids: Tensor, attention_mask: Tensor) -> dict[str, Tensor]:
-        output = self.classifier(
-            input_ids, attention_mask=attention_mask, output_hidden_states=True
-        )
-        layers = output.hidden_states
-        states = layers[round(_STATE_DEPTH * (len(layers) - 1))].float()
-        if self.mean is not None and self.axes is not None:
-            states = (states - self.mean.to(states)) @ self.axes.to(states)
-        return {"logits": output.logits.float(), "states": states}
-
-
-class Labeller:
-    """Labels posts with a tuned teacher, in shards that are kept in `cache`.
-
-    `sample` fixes the principal axes that word states are compressed along.
+    `sample` fixes the principal axes that word states are compressed along. `describe` gives all
+    that tells one post from another.
     """
 
     def __init__(
-        self, teacher: str, cache: Path, *, labels: Sequence[str], sample: Sequence[str]
+        self,
+        load: Callable[[], Read],
+        cache: Path,
+        *,
+        sample: Sequence[Post],
+        describe: Callable[[Post], str] = str,
     ) -> None:
-        self.teacher, self.cache, self.labels = teacher, cache, labels
-        self.sample = [tidy(text) for text in sample[:_POSTS_FOR_AXES]]
-        self._trainer: Trainer | None = None
+        self._load, self._cache, self._describe = load, cache, describe
+        self._sample = sample[:_POSTS_FOR_AXES]
 
-    def label(self, texts: Sequence[str]) -> pa.Table:
-        """A row a post: tidied `text`, `logits`, and `states` (words × `STATE_SIZE`, flattened)."""
-        shards = []
-        for start in range(0, len(texts), _POSTS_IN_A_SHARD):
-            shard = [tidy(text) for text in texts[start : start + _POSTS_IN_A_SHARD]]
-            folder = self.cache / digest(self.sample, shard)
-            if not folder.exists():
-                write_folder(folder, partial(_save, self._label_shard(shard)))
-            shards.append(pq.read_table(folder / "labels.parquet"))
-        return pa.concat_tables(shards)
+    def label(self, posts: Sequence[Post]) -> list[tuple[list[np.ndarray], np.ndarray | None]]:
+        """For each post, its answers and its states: (words, `STATE_SIZE`)."""
+        edges = [*range(0, len(posts), _POSTS_IN_A_SHARD), len(posts)]
+        shards = [posts[start:end] for start, end in pairwise(edges)]
+        names = [digest(list(map(self._describe, [*self._sample, *shard]))) for shard in shards]
+        distinct = list(dict(zip(names, shards, strict=True)).items())
+        for name, shard in distinct[processes().process_index :: processes().num_processes]:
+            if not (self._cache / name).exists():
+                self._write_shard(shard, self._cache / name)
+        processes().wait_for_everyone()
+        loaded = map(partial(_read_shard, self._cache), names)
+        return [post for shard in loaded for post in shard]
 
-    def _load(self) -> Trainer:
-        tokenizer = AutoTokenizer.from_pretrained(self.teacher, padding_side="right")
-        dtype = torch.bfloat16 if has_fast_bfloat16() else torch.float32
-        reader = _Reader(
-            AutoModelForSequenceClassification.from_pretrained(self.teacher, dtype=dtype)
-        )
-        args = arguments(self.cache, per_device_eval_batch_size=32)
-        trainer = Trainer(reader, args, processing_class=tokenizer)
-        _, states, tokens = _predict(trainer, self.sample)
-        real = [post[: len(ids)] for post, ids in zip(states, tokens["input_ids"], strict=True)]
-        reader.mean, reader.axes = principal_axes(
-            torch.from_numpy(np.concatenate(real)), STATE_SIZE
-        )
-        return trainer
+    @cached_property
+    def _read(self) -> Read:
+        return self._load()
 
-    def _label_shard(self, texts: list[str]) -> pa.Table:
-        self._trainer = self._trainer or self._load()
-        logits, states, tokens = _predict(self._trainer, texts)
-        teacher_labels = labels_of(self._trainer.model.classifier)
-        logits = logits[:, [teacher_labels.index(name) for name in self.labels]]
-        by_word: list[np.ndarray | None] = [None] * len(texts)
-        if tokens.is_fast:  # Others, such as BERTweet's, give no offsets to align words by.
-            words = MedIntakeTokenizer.from_words().backend_tokenizer.encode_batch(texts)
-            by_word = [_word_states(*p) for p in zip(states, tokens.encodings, words, strict=True)]
-        return pa.table(
-            {
-                "text": texts,
-                "logits": list(logits),
-                "states": pa.array(by_word, pa.large_list(pa.float16())),
-            }
-        )
+    @cached_property
+    def _axes(self) -> tuple[Tensor, Tensor]:
+        states = [by_word for *_, by_word in self._read(self._sample) if by_word is not None]
+        return principal_axes(torch.cat(states), STATE_SIZE)
+
+    def _write_shard(self, posts: Sequence[Post], folder: Path) -> None:
+        tensors: dict[str, np.ndarray] = {}
+        for index, answers, states in self._read(posts):
+            tensors |= {f"{index}.{part}": answer for part, answer in enumerate(answers)}
+            if states is not None:
+                mean, axes = self._axes
+                tensors[f"{index}.states"] = ((states - mean) @ axes).half().numpy()
+        with atomic_folder(folder) as unfinished:
+            contiguous = {name: np.ascontiguousarray(array) for name, array in tensors.items()}
+            save_file(contiguous, unfinished / "labels.safetensors")
 
 
-def _save(shard: pa.Table, folder: Path) -> None:
-    pq.write_table(shard, folder / "labels.parquet", compression="none", use_dictionary=False)
-
-
-def _predict(trainer: Trainer, texts: list[str]) -> tuple[np.ndarray, np.ndarray, BatchEncoding]:
-    tokens = tokenize_tidied(trainer.processing_class, texts)
-    logits, states = predict_by_length(trainer, tokens["input_ids"])
-    return logits, states, tokens
-
-
-def _word_states(states: np.ndarray, tokens: Encoding, words: Encoding) -> np.ndarray:
-    """For each of the student's words, the state of the teacher's token that ends it."""
-    word_ends = {word: end for word, (_, end) in zip(words.word_ids, words.offsets, strict=True)}
-    positions = [tokens.char_to_token(end - 1) for end in word_ends.values()]
-    # A word that the teacher has no token for, as in a post cut short, gets the mean.
-    found = np.array([position is not None for position in positions], dtype=bool)
-    return (states[[position or 0 for position in positions]] * found[:, None]).astype("f2").ravel()
+def _read_shard(cache: Path, name: str) -> list[tuple[list[np.ndarray], np.ndarray | None]]:
+    posts: dict[int, dict[str, np.ndarray]] = {}
+    for key, array in sorted(load_file(cache / name / "labels.safetensors").items()):
+        index, _, part = key.partition(".")
+        posts.setdefault(int(index), {})[part] = array
+    return [
+        ([array for part, array in parts.items() if part != "states"], parts.get("states"))
+        for _, parts in sorted(posts.items())
+    ]

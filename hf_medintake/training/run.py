@@ -185,7 +185,7 @@ def _fit(run: Run, split: Split, checkpoints: Path) -> _Fitted:
 
 def _fit_and_select(run: Run, split: Split, checkpoints: Path) -> tuple[_Fitted, Selection]:
     fitted = _fit(run, split, checkpoints)
-    return fitted, select(fitted.trainer, fitted.start_weights, run.positives)
+    return fitted, select(fitted.trainer, fitted.model, fitted.start_weights, run.positives)
 
 
 def _cross_validate(run: Run, count: int, stage: Path) -> dict[str, Any]:

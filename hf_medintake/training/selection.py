@@ -39,10 +39,10 @@ def copy_of_weights(model: Any) -> dict[str, Tensor]:
 
 
 def select(
-    trainer: Trainer, start: dict[str, Tensor] | None, positives: Sequence[str] | None
+    trainer: Trainer, model: Any, start: dict[str, Tensor] | None, positives: Sequence[str] | None
 ) -> Selection:
-    """Leave the better weights in the trainer's model: its own, or those it had at the `start`."""
-    model, labels = trainer.model, labels_of(trainer.model)
+    """Leave the better weights in `model`: its own, or those it had at the `start`."""
+    labels = labels_of(model)
     classes = positive_ids(labels, positives)
 
     def score(predictions: np.ndarray, references: np.ndarray) -> Score:
@@ -55,7 +55,7 @@ def select(
         output = trainer.predict(trainer.eval_dataset)
         return score(output.predictions.argmax(axis=1), output.label_ids)
 
-    references = np.array(trainer.eval_dataset["labels"])
+    references = trainer.predict(trainer.eval_dataset).label_ids
     guessing = max(score(np.full_like(references, guess), references) for guess in classes)
     trained = copy_of_weights(model)
     selection = Selection(guessing, score_of(start) if start else None, score_of(trained))

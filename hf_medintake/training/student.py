@@ -20,10 +20,9 @@ STUDENT = Recipe(epochs=10, batch_size=128, learning_rate=2e-3, weight_decay=0.0
 STATE_WEIGHT = 6.0
 BURIED_WEIGHT = 0.1
 BURYING_WORDS = 2_000
-TEMPERATURE = 1.5
 
 
-class Lesson(NamedTuple):
+class DistillationExample(NamedTuple):
     """A post, the probabilities to give it, and perhaps the teacher's state for each word."""
 
     text: str
@@ -31,60 +30,64 @@ class Lesson(NamedTuple):
     states: np.ndarray | None = None
 
 
-def certain(text: str, label: int, label_count: int) -> Lesson:
-    return Lesson(text, np.eye(label_count, dtype=np.float32)[label])
+def certain(text: str, label: int, label_count: int) -> DistillationExample:
+    return DistillationExample(text, np.eye(label_count, dtype=np.float32)[label])
 
 
-def lessons_from(labelled: pa.Table, gold: Sequence[int] | None = None) -> list[Lesson]:
-    """A `Labeller`'s rows as lessons. A gold label counts for as much as the teacher's opinion."""
-    logits = torch.tensor(labelled["logits"].to_pylist())
-    probabilities = (logits / TEMPERATURE).softmax(dim=1).numpy()
-    if gold is not None:
-        probabilities = (probabilities + np.eye(logits.shape[1], dtype=np.float32)[gold]) / 2
-    states = (
-        row.values.to_numpy().reshape(-1, STATE_SIZE) if row.is_valid else None
-        for row in labelled["states"]
-    )
-    rows = zip(labelled["text"].to_pylist(), probabilities, states, strict=True)
-    return [Lesson(*row) for row in rows]
+class StateProbe(nn.Module):
+    """Maps a student's states to the teacher's, and gives the loss. It is dropped afterwards."""
+
+    def __init__(self, hidden_size: int) -> None:
+        super().__init__()
+        self.linear = nn.Linear(hidden_size, STATE_SIZE)
+
+    def forward(self, students: Tensor, teachers: Tensor) -> Tensor:
+        error = (self.linear(students).float() - teachers).square().sum()
+        return STATE_WEIGHT * error / max(teachers.numel(), 1)
+
+    @staticmethod
+    def stack(states: Sequence[np.ndarray | None]) -> Tensor:
+        known = [by_word for by_word in states if by_word is not None]
+        return torch.from_numpy(np.concatenate([np.empty((0, STATE_SIZE), "f2"), *known]))
 
 
 class _Encoded(torch.utils.data.Dataset):
-    """Tokenises a lesson when it is drawn, so that `lessons` may vary it each time."""
+    """Tokenises an example when it is drawn, so that `examples` may vary it each time."""
 
-    def __init__(self, lessons: Sequence[Lesson], tokenizer: MedIntakeTokenizer) -> None:
-        self.lessons, self.backend = lessons, tokenizer.backend_tokenizer
+    def __init__(
+        self, examples: Sequence[DistillationExample], tokenizer: MedIntakeTokenizer
+    ) -> None:
+        self.examples, self.backend = examples, tokenizer.backend_tokenizer
         self.backend.no_truncation()  # A saved tokenizer keeps what its last call asked for.
         self.backend.no_padding()
 
     def __len__(self) -> int:
-        return len(self.lessons)
+        return len(self.examples)
 
     def __getitem__(self, index: int) -> dict[str, Any]:
-        lesson = self.lessons[index]
-        return {"input_ids": self.backend.encode(lesson.text).ids, "lesson": lesson}
+        example = self.examples[index]
+        return {"input_ids": self.backend.encode(example.text).ids, "example": example}
 
 
 def _collate(rows: list[dict[str, Any]]) -> dict[str, Tensor]:
-    lessons = [row["lesson"] for row in rows]
-    probabilities = torch.from_numpy(np.stack([lesson.probabilities for lesson in lessons]))
-    states = [lesson.states for lesson in lessons if lesson.states is not None]
+    examples = [row["example"] for row in rows]
+    probabilities = torch.from_numpy(np.stack([example.probabilities for example in examples]))
     return {
         "input_ids": pad_ids([row["input_ids"] for row in rows]),
         "labels": probabilities.argmax(dim=1),
         "probabilities": probabilities,
-        "has_states": torch.tensor([lesson.states is not None for lesson in lessons]),
-        "states": torch.from_numpy(np.concatenate([np.empty((0, STATE_SIZE), "f2"), *states])),
+        "has_states": torch.tensor([example.states is not None for example in examples]),
+        "states": StateProbe.stack([example.states for example in examples]),
     }
 
 
 class _Student(nn.Module):
-    """The model with a probe, dropped afterwards, that maps its states to the teacher's."""
+    """The model with its losses."""
 
     def __init__(self, model: MedIntakeForSequenceClassification) -> None:
         super().__init__()
         self.model, self.config = model, model.config
-        self.probe = nn.Linear(model.config.hidden_size, STATE_SIZE)
+        self.probe = StateProbe(model.config.hidden_size)
 
     def forward(
         self,
@@ -97,10 +100,8 @@ class _Student(nn.Module):
         reading, starts = self.model.medintake.read(input_ids, None)
         logits = self.model.classifier(self.model.dropout(reading.posts))
         post_of_word = starts.nonzero()[:, 0]
-        taught = self.probe(reading.states[has_states[post_of_word]])
-        state_error = nn.functional.mse_loss(taught, states.float(), reduction="sum")
         loss = nn.functional.cross_entropy(logits, probabilities)
-        loss = loss + STATE_WEIGHT * state_error / max(states.numel(), 1)
+        loss = loss + self.probe(reading.states[has_states[post_of_word]], states)
 
         is_ordinary = (~has_states & (probabilities.amax(dim=1) == 1))[post_of_word]
         if self.training and self.config.use_attention and is_ordinary.any():
@@ -126,34 +127,40 @@ def teach(
     model: MedIntakeForSequenceClassification,
     tokenizer: MedIntakeTokenizer,
     *,
-    lessons: Sequence[Lesson],
+    examples: Sequence[DistillationExample],
     validation: pa.Table,
     recipe: Recipe,
     checkpoints: Path,
     positives: Sequence[str] | None = None,
 ) -> Trainer:
-    """Train `model` in place, then calibrate it on `validation`."""
+    """Train `model` in place."""
     gold = zip(validation["text"].to_pylist(), validation["label"].to_pylist(), strict=True)
-    exam = _Encoded([certain(*row, model.config.num_labels) for row in gold], tokenizer)
-    trainer = fit(
+    held_out = _Encoded([certain(*row, model.config.num_labels) for row in gold], tokenizer)
+    return fit(
         _Student(model),
         tokenizer,
-        train=_Encoded(lessons, tokenizer),
-        validation=exam,
+        train=_Encoded(examples, tokenizer),
+        validation=held_out,
         recipe=recipe,
         checkpoints=checkpoints,
         positives=positives,
         data_collator=_collate,
     )
-    logits, labels, _ = trainer.predict(exam)
-    _calibrate(model.classifier, torch.from_numpy(logits), torch.from_numpy(labels))
-    return trainer
 
 
-def _calibrate(classifier: nn.Linear, logits: Tensor, labels: Tensor) -> None:
-    """Temperature scaling (Guo et al. 2017), folded into the last layer. No label changes."""
-    scales = torch.linspace(0.5, 2, 151)
-    best = min(scales, key=lambda scale: nn.functional.cross_entropy(logits * scale, labels).item())
+def calibration_scale(trainer: Trainer) -> float:
+    """Temperature scaling (Guo et al. 2017): what best multiplies the validation posts' logits."""
+    return best_scale(*map(torch.from_numpy, trainer.predict(trainer.eval_dataset)[:2]))
+
+
+def best_scale(logits: Tensor, labels: Tensor) -> float:
+    """`labels` are classes, or probabilities."""
+    scales = torch.linspace(0.3, 2, 171).tolist()
+    return min(scales, key=lambda scale: nn.functional.cross_entropy(logits * scale, labels).item())
+
+
+def scale_logits(model: MedIntakeForSequenceClassification, scale: float) -> None:
+    """Folded into the last layer. No label changes."""
     with torch.no_grad():
-        for parameter in classifier.parameters():
-            parameter.mul_(best.item())
+        for parameter in model.classifier.parameters():
+            parameter.mul_(scale)

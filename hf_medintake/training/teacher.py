@@ -15,6 +15,7 @@ from transformers import (
     set_seed,
 )
 
+from ..teachers.loading import ADAPTER_CONFIG, teacher_config
 from ..teachers.text import tidy, tokenize_tidied
 from .recipe import Recipe, as_dataset, fit
 from .splits import Split
@@ -29,6 +30,8 @@ _DEEP = 12
 
 def is_tuned(name_or_path: str, labels: Sequence[str]) -> bool:
     """Whether this is already a classifier of these labels, in any order."""
+    if (Path(name_or_path) / ADAPTER_CONFIG).exists():
+        return sorted(teacher_config(Path(name_or_path))["labels"]) == sorted(labels)
     config = encoder_config(name_or_path)
     is_classifier = any("ForSequenceClassification" in name for name in config.architectures or ())
     return is_classifier and sorted(config.id2label.values()) == sorted(labels)

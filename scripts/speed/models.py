@@ -90,9 +90,8 @@ def agreement(bench: Bench) -> Rows:
 
 
 def accurate(bench: Bench) -> Rows:
-    from hf_medintake.teachers.post_teacher import PostTeacher
-
     from hf_medintake.pretrained import teacher_path
+    from hf_medintake.teachers.post_teacher import PostTeacher
 
     chosen = np.random.default_rng(0).permutation(len(bench.drug_tweets))[:FEW_POSTS]
     loads = [

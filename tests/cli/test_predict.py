@@ -54,7 +54,10 @@ def test_standard_streams():
     done = subprocess.run(
         [*COMMAND, "--input", "-"], input=b"took two advil\n", capture_output=True
     )
-    assert (json.loads(done.stdout)["label"], done.stderr) == ("intake", b"")
+    assert (json.loads(done.stdout)["label"], done.stderr) == (
+        "intake",
+        b"Read 1 post as table (text: text); skipped nothing.\n",
+    )
 
 
 def test_a_closed_pipe_ends_quietly(tmp_path):

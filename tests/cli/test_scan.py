@@ -62,7 +62,8 @@ def test_a_scan_resumes_with_what_is_unchanged(medintake, timelines, scanned_use
 
     resumed = output.read_bytes()
     output.unlink()
-    assert sorted(path.name for path in timelines.iterdir()) == ["a.csv", "b.csv", "c.csv"]
+    left = ["a.csv", "b.csv", "c.csv", "scan.csv.provenance"]
+    assert sorted(path.name for path in timelines.iterdir()) == left
     medintake("scan", timelines, "--output", output, *settings)
     assert output.read_bytes() == resumed
 
@@ -115,7 +116,7 @@ def test_one_long_file_resumes_even_from_a_torn_entry(medintake, tmp_path, monke
     journal.write_bytes(journal.read_bytes()[:-9])
     medintake("scan", posts, "--output", output)
     assert scanned == [0, 2, 4, 6, 4, 6]
-    assert sorted(tmp_path.iterdir()) == [posts, output]
+    assert sorted(tmp_path.iterdir()) == [posts, output, tmp_path / "scan.csv.provenance"]
     assert output.read_text() == medintake("scan", posts, "--output-format", "csv")
 
 

@@ -111,8 +111,6 @@ def test_a_post_with_a_wanted_drug_keeps_its_other_mentions():
     finder = DrugFinder(drugs=["ssri"])
     posts = as_text_array(["took advil", None, "took advil and zoloft"])
     assert finder.mentions(posts)["row"].to_pylist() == [0, 2, 2]
-    ((row, text, mentions),) = finder.posts_with_drugs(posts)
-    assert (row, text, len(mentions)) == (2, "took advil and zoloft", 2)
     assert [len(mentions) for mentions in finder.find(posts)] == [0, 0, 1]
 
 

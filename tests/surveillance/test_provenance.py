@@ -77,7 +77,9 @@ def test_the_command_records_the_same_and_an_empty_scan_says_why(medintake, tabl
     save("posts.csv", pa.table(POSTS))
     medintake("scan", "posts.csv", "--user-column", "who", "--output", "scan.csv")
     assert read_provenance("scan.csv") == read_provenance(table)
-    medintake("scan", "posts.csv", "--drugs", "warfarin", "--output", "none.jsonl")
+    medintake(
+        "scan", "posts.csv", "--user-column", "who", "--drugs", "warfarin", "--output", "none.jsonl"
+    )
     assert summarize("none.jsonl").drug_filter == ("warfarin",)
     assert summarize(["none.jsonl", "scan.csv"]).provenance.posts == 5
     with pytest.raises(MedIntakeError, match="limited to 'warfarin'"):

@@ -1,12 +1,12 @@
 import shutil
 
-import numpy as np
 import pytest
 from transformers import BertweetTokenizer
 
 from hf_medintake import Classifier, MedIntakeTokenizer
 from hf_medintake.cli import main
 from hf_medintake.training.labelling import STATE_SIZE, Labeller
+from hf_medintake.training.post_labelling import PostLabeller
 
 
 @pytest.fixture
@@ -29,7 +29,7 @@ def test_each_stage_is_done_once(medintake, command, tmp_path, steps, results, m
 
     steps.clear()
     with monkeypatch.context() as patch:
-        patch.delattr(Labeller, "_label_shard")
+        patch.delattr(Labeller, "_write_shard")
         medintake(*command)
     assert steps[0] > 60
     assert results(tmp_path / "m")["teacher_validation"]["f1"] == 1
@@ -41,10 +41,10 @@ def test_each_stage_is_done_once(medintake, command, tmp_path, steps, results, m
     assert not list((tmp_path / "other.work").glob("teacher-*"))
 
     backwards = ["non_intake", "possible_intake", "intake"]
-    labeller = Labeller(str(teacher), tmp_path / "cache", labels=backwards, sample=posts)
-    labelled = labeller.label(["i took advil for my head!", "😀", "you should try xanax"])
-    assert np.argmax(labelled["logits"].to_pylist(), axis=1)[[0, 2]].tolist() == [2, 0]
-    assert [len(states) // STATE_SIZE for states in labelled["states"]] == [7, 0, 4]
+    labeller = PostLabeller(str(teacher), tmp_path / "cache", labels=backwards, sample=posts)
+    labelled = labeller.examples(["i took advil for my head!", "😀", "you should try xanax"])
+    assert [example.probabilities.argmax() for example in labelled[::2]] == [2, 0]
+    assert [example.states.shape for example in labelled] == [(n, STATE_SIZE) for n in (7, 0, 4)]
 
 
 def test_two_processes_under_accelerate(in_two_processes, command, tmp_path, results):

@@ -33,7 +33,8 @@ def _gzip(file: BinaryIO, mode: str) -> Any:
 
 
 def _zstd(file: BinaryIO, mode: Any) -> Any:
-    window = {zstd.DecompressionParameter.window_log_max: 31}  # As Reddit's monthly dumps need
+    # As Reddit's monthly dumps need
+    window: dict[int, int] = {zstd.DecompressionParameter.window_log_max: 31}
     return zstd.open(file, mode, options=window if mode == "rb" else None)
 
 

@@ -64,6 +64,7 @@ def write_table(
             file = cast(BinaryIO, _Terminal(file))
         if compress:
             file = stack.enter_context(compress(file, "wb"))
+            file.write(b"")  # With no write at all, zstd leaves no frame, which it cannot read.
         if format in _ROW_BY_ROW:
             yield TableWriter(partial(_ROW_BY_ROW[format], file))
             return

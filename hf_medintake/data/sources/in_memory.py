@@ -48,10 +48,10 @@ def parts_of(posts: Any, options: ReadOptions) -> Iterator[Part]:
     elif isinstance(posts, list | tuple | Iterator):
         remaining = iter(posts)
         while part := list(islice(remaining, BATCH_ROWS)):
-            records = sum(isinstance(post, Mapping) for post in part)
-            if 0 < records < len(part):
+            are_records = {issubclass(kind, Mapping) for kind in set(map(type, part))}
+            if len(are_records) > 1:
                 raise MedIntakeError("Posts must be all strings or all records, not a mixture.")
-            yield part if records else of_texts(part)
+            yield part if True in are_records else of_texts(part)
     else:
         yield of_texts(posts)
 

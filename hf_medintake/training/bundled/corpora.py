@@ -4,7 +4,7 @@ import json
 import zlib
 from pathlib import Path
 
-from hf_medintake.training.teacher import tidy
+from ...teachers.text import tidy
 
 # All that the model learns from, beside the intake corpus.
 SOURCES = ("drug_mention/train", "adr/train", "unlabelled", "everyday")

@@ -1,14 +1,14 @@
 """The committed per-drug labels, joined with the corpora's text, and with their human labels."""
 
 import hashlib
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Sequence
 from pathlib import Path
 
 from ...data import LABELS, read_labelled
 from ...data.corpus.seen import fingerprints
 from ...drugs import DrugFinder
 from ...model.decoding_drug_use import USED
-from ..drug_use.examples import LabelledDrug, LabelledPost, unlabelled_posts
+from ..drug_use.labels import LabelledDrug, LabelledPost, unlabelled_posts
 from .corpora import rows
 
 LABEL_FOLDER = Path(__file__).with_name("labels")
@@ -49,21 +49,17 @@ def labelled_tweets(corpora: Path) -> list[LabelledPost]:
     """Training tweets with whatever is known of them. People's labels win over a model's."""
     intake = read_labelled(corpora / "intake").splits["train"].to_pylist()
     gold = {row["text"].strip(): LABELS[row["label"]] for row in intake}
-    has_reaction = {row["text"]: bool(row["label"]) for row in rows(corpora, "adr/train")}
     spans = {row["text"]: row["spans"] for row in rows(corpora, "reactions/train")}
-    others = [row["text"] for row in rows(corpora, "drug_mention/train")]
-    texts = unscored(corpora, list(dict.fromkeys([*gold, *spans, *has_reaction, *others])))
+    others = [
+        row["text"] for name in ("adr", "drug_mention") for row in rows(corpora, f"{name}/train")
+    ]
+    texts = unscored(corpora, list(dict.fromkeys([*gold, *spans, *others])))
 
     labels = {row["key"]: row for row in rows(LABEL_FOLDER, "tweets")}
     posts = labelled_posts({"text": t, **labels[key(t)]} for t in texts if key(t) in labels)
     rest = [t for t in texts if key(t) not in labels and (t in gold or spans.get(t) == [])]
     posts += unlabelled_posts(DrugFinder(), rest)
-    for post in posts:
-        if post.text in spans:
-            post.drugs[:] = _with_spans(post.drugs, spans[post.text])  # type: ignore[index]
-        if post.text in gold and (len(post.drugs) == 1 or gold[post.text] == LABELS[-1]):
-            post.drugs[:] = [drug._replace(label=gold[post.text]) for drug in post.drugs]  # type: ignore[index]
-    return posts
+    return [_with_human_labels(p, gold.get(p.text), spans.get(p.text)) for p in posts]
 
 
 def unscored(corpora: Path, texts: Sequence[str]) -> list[str]:
@@ -75,8 +71,13 @@ def unscored(corpora: Path, texts: Sequence[str]) -> list[str]:
     ]
 
 
-def _with_spans(drugs: Sequence[LabelledDrug], spans: list[dict]) -> Iterator[LabelledDrug]:
-    """The annotators marked a tweet's reactions, and not which drug each belongs to."""
-    reactions = [[(span["start"], span["end"])] for span in spans]
-    blamed = [d for d in drugs if d.reactions] or [d for d in drugs if d.status in USED]
-    return (drug._replace(reactions=reactions if drug in blamed else []) for drug in drugs)
+def _with_human_labels(post: LabelledPost, label: str | None, spans: list | None) -> LabelledPost:
+    """The annotators labelled a tweet, and did not say which drug a label or reaction is of."""
+    drugs = post.drugs
+    if spans is not None:
+        reactions = [[(span["start"], span["end"])] for span in spans]
+        blamed = [d for d in drugs if d.reactions] or [d for d in drugs if d.status in USED]
+        drugs = [drug._replace(reactions=reactions if drug in blamed else []) for drug in drugs]
+    if label == LABELS[-1] or (label and len(drugs) == 1):
+        drugs = [drug._replace(label=label) for drug in drugs]
+    return post._replace(drugs=drugs)

@@ -5,7 +5,8 @@ from random import Random
 
 from ...model.text_medintake import build_backend
 from ..adapters import Base
-from ..drug_use.examples import LabelledPost, example_of
+from ..drug_use.examples import example_of
+from ..drug_use.labels import LabelledPost
 from ..drug_use.teacher import train_teacher
 from ..recipe import Recipe
 from .drug_use_labels import forum_rows, labelled_posts, labelled_tweets, written
@@ -13,8 +14,9 @@ from .drug_use_labels import forum_rows, labelled_posts, labelled_tweets, writte
 BASE = Base(
     "FacebookAI/roberta-base",
     "e2da8e2f811d1448a5b465c236feacd80ffbac7b",
-    9,
-    r"query|value|output\.dense",
+    megabytes=499,
+    adapted_layers=9,
+    adapted_modules=r"query|value|output\.dense",
 )
 RECIPE = Recipe(
     epochs=1,

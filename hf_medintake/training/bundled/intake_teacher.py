@@ -8,17 +8,23 @@ import pyarrow as pa
 from transformers import AutoModelForSequenceClassification, AutoTokenizer, set_seed
 
 from ...data import LABELS, read_labelled
+from ...teachers.text import tidy
 from ..adapters import Base, save_adapter, with_adapter
 from ..recipe import Recipe, as_dataset, fit
-from ..teacher import encoder_ids, tidy
+from ..teacher import encoder_ids
 from ..workspace import write_folder
 from .corpora import is_held_out
-from .drugs import MEDICATION, Drugs
-from .lessons import Lessons, ordinary_posts
+from .drug_words import MEDICATION, DrugWords
+from .intake_examples import Examples, ordinary_posts
 
-BASE = Base("FacebookAI/roberta-large", "722cf37b1afa9454edce342e7895e588b6ff1d59", 16)
+BASE = Base(
+    "FacebookAI/roberta-large",
+    "722cf37b1afa9454edce342e7895e588b6ff1d59",
+    megabytes=1_422,
+    adapted_layers=16,
+)
 RECIPE = Recipe(
-    epochs=3, batch_size=24, learning_rate=3e-4, evaluations_per_epoch=2, half_precision=True
+    epochs=2.25, batch_size=24, learning_rate=3e-4, evaluations_per_epoch=2, half_precision=True
 )
 _ORDINARY_POSTS, _LOOK_ALIKES = 300, 350
 _NON_INTAKE = LABELS.index("non_intake")
@@ -44,14 +50,14 @@ def train_intake_teacher(corpora: Path, folder: Path) -> None:
         recipe=RECIPE,
         checkpoints=folder.with_name(f"{folder.name}-checkpoints"),
     )
-    write_folder(folder, partial(save_adapter, model))
+    write_folder(folder, partial(save_adapter, model, BASE, LABELS))
 
 
 def _drug_free(corpora: Path, train: pa.Table) -> pa.Table:
     """Every gold post names a drug, so from those alone "just took a nap" would be intake."""
-    random, drugs = Random(0), Drugs(corpora)
+    random, drugs = Random(0), DrugWords(corpora)
     ordinary = ordinary_posts(corpora, drugs)
-    lessons = Lessons([], [], ordinary, drugs)
+    examples = Examples([], [], ordinary, drugs)
     intakes = [
         tidy(row["text"])
         for row in train.to_pylist()
@@ -60,7 +66,7 @@ def _drug_free(corpora: Path, train: pa.Table) -> pa.Table:
         and not MEDICATION.search(row["text"])
     ]
     texts = random.sample(ordinary[0], _ORDINARY_POSTS) + [
-        drugs.replace(text, lambda _: random.choice(lessons.objects))
+        drugs.replace(text, lambda _: random.choice(examples.objects))
         for text in random.sample(intakes, _LOOK_ALIKES)
     ]
     return pa.table({"text": texts, "label": [_NON_INTAKE] * len(texts)}, schema=train.schema)

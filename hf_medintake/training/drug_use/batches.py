@@ -15,7 +15,7 @@ _WEIGHTS = {"status": 1.0, "label": 0.5, "reaction": 0.5, "tags": 0.25}
 
 
 class Batches(torch.utils.data.Dataset):
-    """Each item is a whole batch: posts of similar length, that cost about `budget` together."""
+    """Each item is a whole batch: posts of similar length, of about `budget` in all."""
 
     def __init__(
         self,
@@ -23,11 +23,10 @@ class Batches(torch.utils.data.Dataset):
         collate: Callable[[list[int]], dict],
         *,
         budget: int,
-        costs: Sequence[int] | None = None,
     ) -> None:
         self.collate = collate
-        order = np.lexsort([np.random.default_rng(0).random(len(lengths)), lengths])
-        spent = np.asarray(lengths if costs is None else costs)[order].cumsum()
+        order = np.lexsort((np.random.default_rng(0).random(len(lengths)), np.array(lengths)))
+        spent = np.asarray(lengths)[order].cumsum()
         self.groups = np.split(order, np.flatnonzero(np.diff(spent // budget)) + 1)
 
     def __len__(self) -> int:
@@ -41,15 +40,15 @@ def only_batch(batches: list[dict]) -> dict:
     return batches[0]
 
 
-def stack_targets(examples: Sequence[Example], drugs: Sequence[Sequence[int]]) -> list[Tensor]:
-    """The targets of each example's `drugs`, shaped like `DrugUseLogits`."""
-    rows = [
-        Targets(*(torch.from_numpy(part[drug]) for part in example.targets))
-        for example, judged in zip(examples, drugs, strict=True)
-        for drug in judged
-    ]
-    *answers, tags = zip(*rows, strict=True)
-    return [*map(torch.stack, answers), pad_sequence(list(tags)).float()]
+def targets_of(example: Example, drug: int, words: slice = slice(None)) -> Targets:
+    *answers, tags = (part[drug] for part in example.targets)
+    return Targets._make([*answers, tags[words]])
+
+
+def stack_targets(readings: Sequence[Targets]) -> list[Tensor]:
+    """Shaped like `DrugUseLogits`."""
+    *answers, tags = ([*map(torch.from_numpy, part)] for part in zip(*readings, strict=True))
+    return [*map(torch.stack, answers), pad_sequence(tags).float()]
 
 
 def drug_use_loss(logits: DrugUseLogits, targets: Sequence[Tensor]) -> Tensor:

@@ -7,28 +7,9 @@ import numpy as np
 from tokenizers import Tokenizer
 
 from ...data import LABELS
-from ...drugs import DrugFinder
 from ...model.decoding_drug_use import BEGIN, INSIDE, OUTSIDE, SPAN_KINDS, STATUSES, TAG_COUNT
-from ...model.marking_drug_use import NO_DRUG, MarkedPost, Span, mark_post
-
-# Each phrase, with the places where it occurs
-Phrases = Sequence[Sequence[Span]]
-
-
-class LabelledDrug(NamedTuple):
-    """`at` is empty for a drug that the post is about but never names. `None` is not labelled."""
-
-    at: Sequence[Span]
-    status: str | None = None
-    label: str | None = None
-    reactions: Phrases | None = None
-    reasons: Phrases | None = None
-    has_reaction: bool | None = None  # Where that is known and the words are not
-
-
-class LabelledPost(NamedTuple):
-    text: str
-    drugs: Sequence[LabelledDrug]
+from ...model.marking_drug_use import NO_DRUG, MarkedPost, mark_post
+from .labels import LabelledPost, Phrases
 
 
 class Targets(NamedTuple):
@@ -56,13 +37,12 @@ def example_of(tokenizer: Tokenizer, labelled: LabelledPost) -> Example:
     drugs = labelled.drugs
     post = mark_post(tokenizer, labelled.text, [drug.at for drug in drugs])
     tags = [[_tags(post, getattr(drug, kind)) for kind in SPAN_KINDS] for drug in drugs]
-    reacted = [d.has_reaction if d.reactions is None else bool(d.reactions) for d in drugs]
     return Example(
         post,
         Targets(
             _one_hot([drug.status for drug in drugs], STATUSES),
             _one_hot([drug.label for drug in drugs], LABELS),
-            _one_hot(reacted, (False, True)),
+            _one_hot([drug.has_reaction for drug in drugs], (False, True)),
             np.array(tags, np.float16).transpose(0, 2, 1, 3),
         ),
     )
@@ -82,15 +62,3 @@ def _tags(post: MarkedPost, phrases: Phrases | None) -> np.ndarray:
         if len(words := np.flatnonzero(overlaps & (post.drugs == NO_DRUG))):
             tags[words] = np.eye(TAG_COUNT)[[BEGIN] + [INSIDE] * (len(words) - 1)]
     return tags
-
-
-def unlabelled_posts(finder: DrugFinder, texts: Sequence[str]) -> list[LabelledPost]:
-    """The posts that name a drug, with their drugs' places."""
-    posts = []
-    for text, mentions in zip(texts, finder.find(texts), strict=True):
-        places: dict[str, list[Span]] = {}
-        for mention in mentions:
-            places.setdefault(mention.drug, []).append((mention.start, mention.end))
-        if places:
-            posts.append(LabelledPost(text, [LabelledDrug(at) for at in places.values()]))
-    return posts

@@ -9,11 +9,12 @@ import torch
 from torch import Tensor
 from transformers import AutoModel, AutoTokenizer, set_seed
 
+from ...model.decoding_drug_use import STATUSES
 from ...teachers.drug_use_model import DrugUseTeacherModel, teacher_inputs, tokenize_marked
 from ..adapters import Base, save_adapter, with_adapter
 from ..recipe import Recipe, fit
 from ..workspace import write_folder
-from .batches import Batches, drug_use_loss, only_batch, stack_targets
+from .batches import Batches, drug_use_loss, only_batch, stack_targets, targets_of
 from .examples import Example
 
 _TOKENS_IN_A_BATCH = 1_000
@@ -57,7 +58,7 @@ def train_teacher(
         data_collator=only_batch,
         optimizers=(torch.optim.AdamW(groups, weight_decay=recipe.weight_decay, fused=True), None),
     )
-    write_folder(folder, partial(save_adapter, model))
+    write_folder(folder, partial(save_adapter, model, base, STATUSES))
 
 
 def _batches(tokenizer: Any, examples: Sequence[Example]) -> Batches:
@@ -66,7 +67,11 @@ def _batches(tokenizer: Any, examples: Sequence[Example]) -> Batches:
     def collate(chosen: list[int]) -> dict:
         drugs = [examples[index].drugs for index in chosen]
         inputs = teacher_inputs([posts[index] for index in chosen], drugs, tokenizer.pad_token_id)
-        return inputs | {"labels": stack_targets([examples[index] for index in chosen], drugs)}
+        return inputs | {
+            "labels": stack_targets(
+                [targets_of(examples[i], d) for i in chosen for d in examples[i].drugs]
+            )
+        }
 
     sizes = [sum(map(len, post.pieces)) for post in posts]
     return Batches(sizes, collate, budget=_TOKENS_IN_A_BATCH)

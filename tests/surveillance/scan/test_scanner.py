@@ -4,29 +4,22 @@ import pandas as pd
 import pyarrow as pa
 import pytest
 from datasets import Dataset
-from hypothesis import given
-from hypothesis import strategies as st
 
-from hf_medintake import Classifier, MedIntakeError, Scanner, pretrained_path, scan
-from hf_medintake.surveillance.scan.passages import PASSAGE_CHARACTERS
+from hf_medintake import MedIntakeError, Scanner, pretrained_path, scan
 
 POSTS = ["nice day", "took two Advil", None, "my mom takes xanax"]
-FILLER = "The bus was late and the road was wet. " * 40
 
 
 def cells(table, *names):
     return list(zip(*(table[name].to_pylist() for name in names), strict=True))
 
 
-def test_a_row_has_the_models_own_probabilities():
+def test_a_row_for_each_post_and_drug():
     rows = scan(POSTS)
     assert cells(rows, "row", "mention", "drug", "start", "end", "label") == [
         (1, "Advil", "ibuprofen", 9, 14, "intake"),
         (3, "xanax", "alprazolam", 13, 18, "non_intake"),
     ]
-    for column, task, index in [("p_intake", "intake", 0), ("p_adr", "adr", 1)]:
-        expected = Classifier.from_pretrained(pretrained_path(task)).predict_proba(POSTS[1::2])
-        assert rows[column].to_pylist() == pytest.approx(expected[:, index], abs=1e-5)
 
 
 @pytest.mark.parametrize("container", [iter, tuple, pa.array, pd.Series])
@@ -54,20 +47,6 @@ def test_positions_go_on_across_batches():
 
 def test_two_names_of_one_drug_are_one_row():
     assert scan(["took advil, which is ibuprofen"])["drug"].to_pylist() == ["ibuprofen"]
-
-
-@pytest.mark.parametrize("between", ["", FILLER])
-def test_each_drug_is_judged_on_its_own_sentences(between):
-    post = f"{between}My mom takes xanax. {between}I just took two advil. {between}"
-    assert cells(scan([post]), "drug", "label") == [
-        ("alprazolam", "non_intake"),
-        ("ibuprofen", "intake"),
-    ]
-
-
-def test_intake_in_one_passage_outweighs_other_passages():
-    post = f"Advil is on sale. {FILLER}I just took two advil. {FILLER}"
-    assert cells(scan([post]), "start", "label") == [(post.index("advil"), "intake")]
 
 
 def test_a_retweet_is_not_its_senders_intake():
@@ -108,36 +87,9 @@ def test_own_words_are_no_retweet(post):
     assert scan([post])["retweet"].to_pylist() == [False]
 
 
-def test_a_reaction_some_sentences_later_is_found():
-    post = f"{FILLER}Started sertraline. It is a small tablet. It makes me so dizzy and nauseous."
-    assert scan([post])["p_adr"][0].as_py() > 0.5
-
-
 def test_a_frame_with_a_mixed_column_and_the_time_in_two():
     columns = {"text": POSTS, "likes": [1, "1.2K", 3, 4], "date": "2024-01-15", "time": "10:30"}
     assert cells(scan(pd.DataFrame(columns)), "row", "time")[0] == (1, "2024-01-15T10:30:00Z")
-
-
-PIECES = [
-    "advil ",
-    "xanax",
-    ". ",
-    "\n",
-    "RT @a: ",
-    "“@b: ",
-    "” ",
-    "so " * 120,
-    "> ",
-    "x" * 700,
-    "😀",
-]
-
-
-@given(st.lists(st.sampled_from(PIECES), max_size=12).map("".join))
-def test_a_passage_is_short_and_holds_its_mention(post):
-    for mention, start, end, text in cells(scan([post]), "mention", "start", "end", "text"):
-        assert post[start:end] == mention
-        assert mention in text and text in post and len(text) <= PASSAGE_CHARACTERS
 
 
 def test_a_scanner_travels_with_its_settings():
@@ -147,8 +99,8 @@ def test_a_scanner_travels_with_its_settings():
 
 def test_another_model_is_named_in_each_row(checkpoint):
     assert set(scan(POSTS, model=checkpoint)["model"].to_pylist()) == {checkpoint.name}
-    assert scan(POSTS, model=pretrained_path()) == scan(POSTS)
-    with pytest.raises(MedIntakeError, match="needs a model of 'intake'"):
+    assert scan(POSTS, model=pretrained_path("drug_use")) == scan(POSTS)
+    with pytest.raises(MedIntakeError, match="or a model of 'intake'"):
         scan(POSTS, model=pretrained_path("adr"))
 
 

@@ -22,7 +22,7 @@ def test_spark_gives_the_rows_of_scan_and_loads_once_a_worker(spark, tmp_path):
     expected = scan(posts).sort_by([("row", "ascending"), ("start", "ascending")])
     assert rows.column_names == expected.column_names and len(rows) > 20
     for name in rows.column_names:
-        assert rows[name].to_pylist() == pytest.approx(expected[name].to_pylist(), abs=1e-5)
+        assert rows[name].to_pylist() == expected[name].to_pylist()
     workers = (tmp_path / "loads").read_text().split()
     assert len(workers) == len(set(workers)) == 2
 

@@ -30,7 +30,8 @@ class Written(NamedTuple):
 def read_written(folder: Path = Path(__file__).parent) -> Written:
     """A name in the supplement wins over one in the classes."""
     entries: dict[str, Entry] = {}
-    left_out, classes = set(), []
+    left_out: set[str] = set()
+    classes = []
     for line in content_lines(folder / "classes.txt"):
         heading, names, sources, members = line.split("|")
         name, _, parents = (part.strip() for part in heading.partition("<"))

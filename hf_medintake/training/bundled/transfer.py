@@ -1,5 +1,6 @@
 """The unlabelled posts that the teacher labels for the student."""
 
+import re
 from collections import Counter
 from pathlib import Path
 from random import Random
@@ -10,16 +11,20 @@ from sklearn.linear_model import LogisticRegression
 from sklearn.pipeline import make_pipeline
 
 from .corpora import texts
-from .drugs import MEDICATION, Drugs
+from .drug_use_labels import forum_rows
+from .drug_words import MEDICATION, DrugWords
 
 REAL_POSTS = 44_000
 SPLICED_POSTS = 20_000
 _MOST_WORDS = 36
 _FAMILIAR_DRUGS = 12
 _NON_INTAKE = 2
+_SENTENCE_END = re.compile(r"(?<=[.!?])\s+|\n")
 
 
-def transfer_posts(corpora: Path, drugs: Drugs, gold: list[str], labels: list[int]) -> list[str]:
+def transfer_posts(
+    corpora: Path, drugs: DrugWords, gold: list[str], labels: list[int]
+) -> list[str]:
     random = Random(0)
     real = _likeliest_intake(corpora, drugs, gold, labels)
 
@@ -38,7 +43,16 @@ def transfer_posts(corpora: Path, drugs: Drugs, gold: list[str], labels: list[in
     return posts
 
 
-def _likeliest_intake(corpora: Path, drugs: Drugs, gold: list[str], labels: list[int]) -> list[str]:
+def forum_sentences(corpora: Path) -> list[str]:
+    """Tweet-sized sentences of the forums' training posts."""
+    posts = (row["text"] for row in forum_rows(corpora, "train"))
+    sentences = dict.fromkeys(part for post in posts for part in _SENTENCE_END.split(post))
+    return [text for text in sentences if 3 < len(text.split()) <= _MOST_WORDS]
+
+
+def _likeliest_intake(
+    corpora: Path, drugs: DrugWords, gold: list[str], labels: list[int]
+) -> list[str]:
     """Labelling is slow, so a linear model first weeds out the plainest news and adverts."""
     pool = list(
         dict.fromkeys(

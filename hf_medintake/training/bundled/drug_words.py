@@ -1,4 +1,4 @@
-"""Drug names: finding them in posts, and replacing them."""
+"""Drug names of one word, which can be swapped without changing a post's number of words."""
 
 import re
 import string
@@ -6,6 +6,7 @@ from collections import Counter
 from collections.abc import Callable
 from pathlib import Path
 from random import Random
+from types import ModuleType
 
 from wordfreq import zipf_frequency
 
@@ -22,7 +23,7 @@ MEDICATION = re.compile(
 )
 
 
-class Drugs:
+class DrugWords:
     """Names from a catalogue and from annotated mentions, less those that are ordinary words."""
 
     def __init__(self, corpora: Path) -> None:
@@ -59,7 +60,7 @@ def words(text: str) -> list[str]:
     return WORD.findall(text.lower())
 
 
-def misspell(name: str, random: Random, *, held_out: bool = False) -> str:
+def misspell(name: str, random: Random | ModuleType, *, held_out: bool = False) -> str:
     """A letter lost, doubled, swapped or changed. Training never draws a held-out spelling."""
     for _ in range(100):
         at = random.randrange(1, max(len(name), 2))

@@ -1,4 +1,4 @@
-"""The lessons of the drug-mention and adverse-reaction models."""
+"""The examples of the drug-mention and adverse-reaction models."""
 
 import random
 import re
@@ -10,17 +10,16 @@ from sklearn.feature_extraction.text import TfidfVectorizer
 from sklearn.linear_model import LogisticRegression
 from sklearn.pipeline import make_pipeline
 
-from hf_medintake.data import read_labelled
-from hf_medintake.data.corpus.seen import fingerprints
-from hf_medintake.drugs import DrugFinder
-from hf_medintake.drugs.names import Kind, bundled_names
-from hf_medintake.training.splits import Split, fingerprints_of
-from hf_medintake.training.student import Lesson, certain
-from hf_medintake.training.teacher import tidy
-
+from ...data import read_labelled
+from ...data.corpus.seen import fingerprints
+from ...drugs import DrugFinder
+from ...drugs.names import Kind, bundled_names
+from ...teachers.text import tidy
+from ..splits import Split, fingerprints_of
+from ..student import DistillationExample, certain
 from .corpora import texts
-from .drugs import WORD, Drugs
-from .lessons import ordinary_posts
+from .drug_words import WORD, DrugWords
+from .intake_examples import ordinary_posts
 
 STAND_IN = "zyq"  # May or may not be a drug, so that only its context counts
 REACTION_POSTS = 16_000
@@ -35,26 +34,28 @@ _BLAME = re.compile(
 )
 
 
-class Renamed(Sequence[Lesson]):
-    """Lessons whose drugs are now and then swapped for others, as they are drawn."""
+class Renamed(Sequence[DistillationExample]):
+    """Examples whose drugs are now and then swapped for others, as they are drawn."""
 
-    def __init__(self, lessons: list[Lesson], drugs: Drugs) -> None:
-        self.lessons, self.drugs = lessons, drugs
-        used = [name for lesson in lessons for name in drugs.named_in(lesson.text)]
+    def __init__(self, examples: list[DistillationExample], drugs: DrugWords) -> None:
+        self.examples, self.drugs = examples, drugs
+        used = [name for example in examples for name in drugs.named_in(example.text)]
         self.names = [used, sorted(set(used)), drugs.catalogue]
 
     def __len__(self) -> int:
-        return len(self.lessons)
+        return len(self.examples)
 
-    def __getitem__(self, index: int) -> Lesson:
-        lesson = self.lessons[index]
+    def __getitem__(self, index: int) -> DistillationExample:  # type: ignore[override]
+        example = self.examples[index]
         if random.random() > _RENAMED_SHARE:
-            return lesson
+            return example
         names = random.choice(self.names)
-        return lesson._replace(text=self.drugs.replace(lesson.text, lambda _: random.choice(names)))
+        return example._replace(
+            text=self.drugs.replace(example.text, lambda _: random.choice(names))
+        )
 
 
-def reaction_posts(corpora: Path, drugs: Drugs, split: Split) -> list[str]:
+def reaction_posts(corpora: Path, drugs: DrugWords, split: Split) -> list[str]:
     """Other corpora's drug posts that are likeliest to tell of a reaction, for the teacher."""
     pool = _intake_posts(corpora) + texts(corpora, "drug_mention/train")
     pool += texts(corpora, "unlabelled")
@@ -71,7 +72,7 @@ def reaction_posts(corpora: Path, drugs: Drugs, split: Split) -> list[str]:
     return [pool[index] for index in order[:REACTION_POSTS]]
 
 
-def with_complaints(corpora: Path, taught: list[Lesson]) -> list[Lesson]:
+def with_complaints(corpora: Path, taught: list[DistillationExample]) -> list[DistillationExample]:
     """Teach that the headache which an everyday remedy was taken for is no reaction to it.
 
     The corpus has few such posts, so the teacher calls many of them reactions.
@@ -85,12 +86,14 @@ def with_complaints(corpora: Path, taught: list[Lesson]) -> list[Lesson]:
     posts = new_to(labelled_posts(corpora, "adr"), _intake_posts(corpora))
     return [
         *(x._replace(probabilities=no_reaction) if is_complaint(x.text) else x for x in taught),
-        *(Lesson(text, no_reaction) for text in posts if is_complaint(text)),
+        *(DistillationExample(text, no_reaction) for text in posts if is_complaint(text)),
     ]
 
 
-def mention_lessons(corpora: Path, drugs: Drugs) -> tuple[list[str], list[Lesson]]:
-    """Posts for the teacher, and lessons labelled by rule: the corpus has few ordinary posts."""
+def mention_examples(
+    corpora: Path, drugs: DrugWords
+) -> tuple[list[str], list[DistillationExample]]:
+    """Posts for the teacher, and examples labelled by rule: the corpus has few ordinary posts."""
     chance, finder = random.Random(0), DrugFinder()
     labelled = labelled_posts(corpora, "drug_mention")
     timelines, searches = (

@@ -1,25 +1,25 @@
-"""One epoch of the bundled model's lessons, varied at random each time that one is drawn."""
+"""One epoch of the bundled model's examples, varied at random each time that one is drawn."""
 
 import random
 import re
 from collections import Counter
-from collections.abc import Callable, Collection, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from pathlib import Path
+from typing import Self
 
 from wordfreq import top_n_list, zipf_frequency
 
-from hf_medintake.training.student import Lesson, certain
-from hf_medintake.training.teacher import tidy
-
+from ...teachers.text import tidy
+from ..student import DistillationExample, certain
 from .corpora import is_held_out, rows, texts
-from .drugs import MEDICATION, WORD, Drugs, misspell, words
+from .drug_words import MEDICATION, WORD, DrugWords, misspell, words
 
 GOLD_REPEATS = 2
 MISTYPED_SHARE = 0.15
 REWORDED_SHARE = 0.4
 LOOK_ALIKES = 14_000
 NEGATIVES = 24_000
-LONG_POSTS = {3: 1_500, 10: 400, 60: 30}  # Posts joined: how many such an epoch
+LONG_POSTS = {3: 1_500, 10: 400, 60: 60}  # Posts joined: how many such an epoch
 
 _NON_INTAKE = 2
 _OBJECT = re.compile(
@@ -34,15 +34,15 @@ _DOUBTFUL = re.compile(
 _NOUN = re.compile(r"\b(?:an?|some|my|the|two) ([a-z]+)(?=[.,!?]| and | for | to |$)")
 
 
-def negative(text: str) -> Lesson:
+def negative(text: str) -> DistillationExample:
     return certain(text, _NON_INTAKE, 3)
 
 
-def is_drug_free(text: str, drugs: Drugs) -> bool:
+def is_drug_free(text: str, drugs: DrugWords) -> bool:
     return not (drugs.named_in(text) or MEDICATION.search(text) or _DOUBTFUL.search(text))
 
 
-def ordinary_posts(corpora: Path, drugs: Drugs) -> tuple[list[str], list[str]]:
+def ordinary_posts(corpora: Path, drugs: DrugWords) -> tuple[list[str], list[str]]:
     """Posts with no sign of medication: from timelines, and from keyword searches."""
     timelines = [text for text in texts(corpora, "everyday") if not is_held_out(text)]
     timelines += [tidy(r["text"]) for r in rows(corpora, "drug_mention/train") if not r["label"]]
@@ -58,20 +58,20 @@ def ordinary_posts(corpora: Path, drugs: Drugs) -> tuple[list[str], list[str]]:
     )
 
 
-class Lessons(Sequence[Lesson]):
+class Examples(Sequence[DistillationExample]):
     """Draws on the `random` module, which Trainer seeds, saves and restores."""
 
     def __init__(
         self,
-        gold: list[Lesson],
-        transfer: list[Lesson],
+        gold: list[DistillationExample],
+        transfer: list[DistillationExample],
         ordinary: tuple[list[str], list[str]],
-        drugs: Drugs,
+        drugs: DrugWords,
     ) -> None:
         self.renamed_share, self.used_share = 0.4, 0.4
         self.drugs, (self.timelines, self.searches) = drugs, ordinary
         self.taught = gold * GOLD_REPEATS + transfer
-        used = Counter(name for lesson in self.taught for name in drugs.named_in(lesson.text))
+        used = Counter(name for example in self.taught for name in drugs.named_in(example.text))
         self.used_names = sorted(name for name, count in used.items() if count >= 3)
         self.rare_names = [name for name in drugs.catalogue if not is_held_out(name)]
 
@@ -88,37 +88,46 @@ class Lessons(Sequence[Lesson]):
         ]
 
         named = [
-            lesson
-            for lesson in self.taught
-            if drugs.named_in(lesson.text) and not MEDICATION.search(lesson.text)
+            example
+            for example in self.taught
+            if drugs.named_in(example.text) and not MEDICATION.search(example.text)
         ]
         self.intakes = [x.text for x in named if x.probabilities[_NON_INTAKE] < 0.5]
         self.non_intakes = [x.text for x in named if x.probabilities[_NON_INTAKE] > 0.9]
         self.kinds: list[tuple[Callable, object]] = [
-            *((self._varied, lesson) for lesson in self.taught),
+            *((self._varied, example) for example in self.taught),
             *[(self._look_alike, None)] * LOOK_ALIKES,
             *[(self._negative, None)] * NEGATIVES,
             *((self._long, size) for size, count in LONG_POSTS.items() for _ in range(count)),
         ]
 
-    def favour_new_drugs(self, known_words: Collection[str]) -> None:
+    def add(self, examples: Iterable[DistillationExample]) -> None:
+        self.kinds += [(self._varied, example) for example in examples]
+
+    def add_negatives(self, texts: Sequence[str]) -> None:
+        """Hard ones, to be drawn alone and in long posts."""
+        self.timelines = self.timelines + list(texts)
+        self.kinds += [(negative, text) for text in texts]
+
+    def favour_new_drugs(self, known_words: Iterable[str]) -> Self:
         """From now on, an unknown word where a drug could stand is nearly always a drug."""
         self.renamed_share, self.used_share = 0.55, 0.2
-        self.dictionary = [word for word in self.dictionary if word in known_words]
+        self.dictionary = sorted(set(self.dictionary).intersection(known_words))
+        return self
 
     def __len__(self) -> int:
         return len(self.kinds)
 
-    def __getitem__(self, index: int) -> Lesson:
+    def __getitem__(self, index: int) -> DistillationExample:  # type: ignore[override]
         make, argument = self.kinds[index]
         return make(argument)
 
-    def _varied(self, lesson: Lesson) -> Lesson:
+    def _varied(self, example: DistillationExample) -> DistillationExample:
         """Another drug, or a typing slip, changes neither the label nor the number of words."""
-        text = lesson.text
+        text = example.text
         if random.random() < self.renamed_share:
             text = self.drugs.replace(text, self._other_name)
-        return lesson._replace(text=_perhaps(MISTYPED_SHARE, _mistype, text))
+        return example._replace(text=_perhaps(MISTYPED_SHARE, _mistype, text))
 
     def _other_name(self, name: str) -> str:
         draw = random.random()
@@ -127,27 +136,27 @@ class Lessons(Sequence[Lesson]):
         other = random.choice(self.used_names if draw < 0.25 + self.used_share else self.rare_names)
         return misspell(other, random) if random.random() < 0.2 else other
 
-    def _look_alike(self, _: None) -> Lesson:
+    def _look_alike(self, _: None) -> DistillationExample:
         """An intake post with ordinary things for its drugs: "took a nap", "need some coffee"."""
         nouns = random.choice([self.nouns, self.objects, self.dictionary, self.dictionary])
         text = random.choice(self.intakes)
         return negative(self.drugs.replace(text, lambda _: random.choice(nouns)))
 
-    def _negative(self, _: None = None) -> Lesson:
+    def _negative(self, _: None = None) -> DistillationExample:
         posts = self.timelines if random.random() < 0.75 else self.searches
         text = _perhaps(
             REWORDED_SHARE, lambda _: random.choice(self.dictionary), random.choice(posts)
         )
         return negative(_perhaps(MISTYPED_SHARE, _mistype, text))
 
-    def _long(self, size: int) -> Lesson:
+    def _long(self, size: int) -> DistillationExample:
         """Ordinary posts joined, in half the cases with one about a drug somewhere among them."""
         parts = [self._negative().text for _ in range(size - 1)]
         if random.random() < 0.2:
             parts[random.randrange(len(parts))] = random.choice(self.non_intakes)
         inner = self._varied(random.choice(self.taught)) if random.random() < 0.5 else negative("")
         parts.insert(random.choice([0, size, random.randrange(size)]), inner.text)
-        return Lesson(" ".join(_sentence(part) for part in parts), inner.probabilities)
+        return DistillationExample(" ".join(_sentence(part) for part in parts), inner.probabilities)
 
 
 def _sentence(text: str) -> str:

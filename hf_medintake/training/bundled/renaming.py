@@ -7,7 +7,7 @@ from random import Random
 import pyarrow as pa
 
 from .corpora import SOURCES, is_held_out, texts
-from .drugs import WORD, Drugs, misspell, words
+from .drug_words import WORD, DrugWords, misspell, words
 
 # Brands sold outside the English-speaking world; the list is model-written.
 _FOREIGN = """
@@ -19,7 +19,7 @@ nolotil novalgina panodil paralen pentalgin spasfon tachipirina tafil tempra ter
 
 def renamed(corpora: Path, train: pa.Table, posts: pa.Table) -> dict[str, list[str]]:
     """The texts of `posts` three times: with new, foreign and misspelt names."""
-    drugs, random = Drugs(corpora), Random(0)
+    drugs, random = DrugWords(corpora), Random(0)
     taught = train["text"].to_pylist() + [text for name in SOURCES for text in texts(corpora, name)]
     seen = {word for text in taught for word in words(text)}
     seen.update(name for name in drugs.catalogue if not is_held_out(name))

@@ -1,1 +1,0 @@
-"""The data that the bundled model learns from and is measured on."""
