@@ -1,6 +1,6 @@
 """`scan`: from posts to a row for each post and drug."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from functools import cache, cached_property
 from pathlib import Path
 from typing import Any
@@ -116,12 +116,6 @@ class Scanner:
             recorder.add(tables[-1], Authors.of(batch))
             first_row += len(batch)
         return with_provenance(concatenate(tables), recorder.finish())
-
-    def scan_batches(self, batches: Iterable[Posts]) -> Iterator[pa.Table]:
-        first_row = 0
-        for posts in batches:
-            yield self.scan_batch(posts, first_row)
-            first_row += len(posts)
 
     def scan_batch(self, posts: Posts, first_row: int) -> pa.Table:
         """`first_row` is the number in the scan of the batch's first post."""

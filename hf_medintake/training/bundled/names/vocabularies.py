@@ -1,14 +1,13 @@
 """The public vocabularies, read as they are. drugs/NOTICE credits them."""
 
-import bz2
 import csv
-import pickle
 import re
 from collections import defaultdict
 from collections.abc import Iterator
-from importlib.metadata import distribution
 from pathlib import Path
 from typing import NamedTuple
+
+from ..catalogue import catalogue
 
 _TAGGED = re.compile(r"(.+?)(?: \[([A-Z .-]+)\])?")
 _APPROVED = ("NDA", "ANDA", "BLA")
@@ -99,17 +98,10 @@ def read_products(path: Path) -> list[Product]:
 
 
 def _synonyms() -> list[Synonym]:
-    # Importing the package would unpickle a cache from the home folder, so only its data is read.
-    path = distribution("drug-named-entity-recognition").locate_file(
-        "drug_named_entity_recognition/drug_ner_dictionary.pkl.bz2"
-    )
-    with bz2.open(str(path)) as file:
-        data = pickle.load(file)
     guides = {"medline_plus_id", "nhs_url", "wikipedia_url"}
-    facts = data["drug_canonical_to_data"]
     return [
-        Synonym(name, generic, bool(guides & facts.get(generic, {}).keys()))
-        for name, (generic, *_) in sorted(data["drug_variant_to_canonical"].items())
+        Synonym(name, generic, bool(guides & facts.keys()))
+        for name, (generic, facts) in sorted(catalogue().items())
     ]
 
 
