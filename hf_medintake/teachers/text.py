@@ -3,11 +3,13 @@
 from collections.abc import Sequence
 from functools import lru_cache
 from string import ascii_uppercase
-
-from transformers import BatchEncoding, PreTrainedTokenizerBase
+from typing import TYPE_CHECKING
 
 from ..model.marking_drug_use import NO_DRUG, MarkedPost
 from ..model.text_medintake import URL, build_normalizer
+
+if TYPE_CHECKING:
+    from transformers import BatchEncoding, PreTrainedTokenizerBase
 
 MOST_TOKENS = 512
 # Encoders know this word, and it is as long as the placeholder, so offsets stay true.
@@ -21,7 +23,7 @@ def tidy(text: str) -> str:
     return " ".join(_normalizer.normalize_str(text).split())
 
 
-def tokenize_tidied(tokenizer: PreTrainedTokenizerBase, texts: Sequence[str]) -> BatchEncoding:
+def tokenize_tidied(tokenizer: "PreTrainedTokenizerBase", texts: Sequence[str]) -> "BatchEncoding":
     texts = [text.replace(URL, _URL_WORD) for text in texts]
     most_tokens = min(tokenizer.model_max_length, MOST_TOKENS)
     return tokenizer(texts, truncation=True, max_length=most_tokens)

@@ -1,5 +1,6 @@
-"""The corpora's folder, laid out as docs/bundled-model.md describes."""
+"""The corpora's folder, laid out as docs/bundled-model.md describes. Needs no torch."""
 
+import hashlib
 import json
 import zlib
 from pathlib import Path
@@ -18,6 +19,15 @@ def rows(corpora: Path, name: str) -> list[dict]:
 def texts(corpora: Path, name: str) -> list[str]:
     """The distinct posts of a file, tidied."""
     return list(dict.fromkeys(tidy(row["text"]) for row in rows(corpora, name)))
+
+
+def key(text: str) -> str:
+    """Names a post in a file of labels, without holding any of it."""
+    return hashlib.sha256(text.encode()).hexdigest()[:12]
+
+
+def forum_split(text: str) -> str:
+    return {0: "test", 1: "validation"}.get(int(key(text), 16) % 8, "train")
 
 
 def is_held_out(text: str) -> bool:

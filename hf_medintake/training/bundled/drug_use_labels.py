@@ -1,6 +1,5 @@
 """The committed per-drug labels, joined with the corpora's text, and with their human labels."""
 
-import hashlib
 from collections.abc import Iterable, Sequence
 from pathlib import Path
 
@@ -9,20 +8,11 @@ from ...data.corpus.seen import fingerprints
 from ...drugs import DrugFinder
 from ...model.decoding_drug_use import USED
 from ..drug_use.labels import LabelledDrug, LabelledPost, unlabelled_posts
-from .corpora import rows
+from .corpora import forum_split, key, rows
 
 LABEL_FOLDER = Path(__file__).with_name("labels")
 GLP1_FORUMS = frozenset({"Ozempic", "Semaglutide", "WegovyWeightLoss"})
 _SCORED = ("reactions/validation", "reactions/test", "reactions/denied", "adr/test")
-
-
-def key(text: str) -> str:
-    """Names a post in a file of labels, without holding any of it."""
-    return hashlib.sha256(text.encode()).hexdigest()[:12]
-
-
-def forum_split(text: str) -> str:
-    return {0: "test", 1: "validation"}.get(int(key(text), 16) % 8, "train")
 
 
 def forum_rows(corpora: Path, split: str) -> list[dict]:
