@@ -73,8 +73,9 @@ class DrugFinder:
     def is_wanted(self, mention: Mention | Drug) -> bool:
         return self.wanted is None or mention.drug in self.wanted
 
-    def mentions(self, posts: pa.Array) -> pa.Table:
+    def mentions(self, texts: pa.Array | pa.ChunkedArray) -> pa.Table:
         """A row for every mention, wanted or not, in order."""
+        posts = as_text_array(texts)
         parts = [
             self._mentions(posts.slice(first, last - first), first)
             for first, last in pairwise(_cuts(posts))

@@ -1,3 +1,4 @@
+import pyarrow as pa
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
@@ -151,6 +152,14 @@ def test_a_label_names_its_drug(finder, label, drug):
 def test_a_drugs_names_give_one_drug(finder, drug, names):
     for name in names.split(", "):
         assert found(finder, f"I took my {name} this morning") == [(name, drug)]
+
+
+@pytest.mark.parametrize("kind", [pa.string(), pa.large_string(), pa.string_view()])
+def test_mentions_reads_any_arrow_strings(finder, kind):
+    posts = pa.array(["advil", None, "took zoloft"], kind)
+    for texts in (posts[1:], pa.chunked_array([posts[1:2], posts[2:]])):
+        table = finder.mentions(texts).select(["row", "start", "drug"])
+        assert table.to_pylist() == [{"row": 1, "start": 5, "drug": "sertraline"}]
 
 
 def test_a_drug_has_one_name():
