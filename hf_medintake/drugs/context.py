@@ -61,7 +61,8 @@ def name_features(words: Words, spans: Matches, sure: Matches, lexicon: Lexicon)
     is_listed = spans.distance == 0
     name = lexicon.keys[entry] * is_listed
     commonness, size = lexicon.commonness[entry], np.minimum(spans.end - spans.start, 12)
-    origin = np.where(is_listed, 2 * lexicon.kinds[entry] + lexicon.is_written[entry], 99)
+    kind = lexicon.kinds[entry]
+    origin = np.where(is_listed, 2 * kind + lexicon.is_written[entry], 99 + kind)
 
     drug, sure_drug = lexicon.drug_numbers[entry], lexicon.drug_numbers[sure.entry]
     drug_class = np.array([_class_key(lexicon.drugs[at]) for at in drug.tolist()], int) * is_listed

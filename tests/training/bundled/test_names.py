@@ -1,5 +1,7 @@
 """The vocabularies and posts here are model-written."""
 
+import json
+
 import numpy as np
 import pytest
 
@@ -9,10 +11,11 @@ from hf_medintake.drugs.context import are_drugs
 from hf_medintake.drugs.lexicon import Lexicon
 from hf_medintake.drugs.names import Entry, Kind, bundled_entry
 from hf_medintake.drugs.own_names import table_of
+from hf_medintake.training.bundled.corpora import key
 from hf_medintake.training.bundled.names import table
 from hf_medintake.training.bundled.names.build import build_tables
 from hf_medintake.training.bundled.names.context_model import train_context
-from hf_medintake.training.bundled.names.corpora import Corpora, LabelledPost, matched
+from hf_medintake.training.bundled.names.corpora import Corpora, LabelledPost, matched, tweet_posts
 from hf_medintake.training.bundled.names.measure import measure
 from hf_medintake.training.bundled.names.vocabularies import (
     Product,
@@ -109,3 +112,21 @@ def test_measuring_counts_misses_and_extras():
     post = LabelledPost("took advil, qqq and zoloft", [[(5, 10)], [(12, 15)]])
     counts = measure(DrugFinder(), [post])
     assert counts["labelled mentions found"] == counts["found mentions that are labelled"] == (1, 2)
+
+
+def test_labelled_tweets_leave_out_copies_of_test_tweets(tmp_path, monkeypatch):
+    texts = ["took advil", "took aleve", "took nothing"]
+    files = {
+        "intake/train": [{"text": " took advil ", "label": "intake"}],
+        "reactions/train": [{"text": "took aleve"}],
+        "adr/train": [{"text": "took nothing"}],
+        "drug_mention/train": [{"text": "took no label"}],
+        "drug_mention/test": [{"text": "Took ALEVE!"}],
+        "tweets": [{"key": key(t), "drugs": [{"at": [[5, 10]]}] * (len(t) == 10)} for t in texts],
+    }
+    for name, records in files.items():
+        (tmp_path / name).parent.mkdir(exist_ok=True)
+        (tmp_path / f"{name}.jsonl").write_text("\n".join(map(json.dumps, records)))
+    monkeypatch.setattr("hf_medintake.training.bundled.names.corpora._LABELS", tmp_path)
+    expected = [LabelledPost("took advil", [[(5, 10)]]), LabelledPost("took nothing", [])]
+    assert tweet_posts(tmp_path) == expected

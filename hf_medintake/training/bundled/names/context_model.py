@@ -15,7 +15,7 @@ from ....drugs.lexicon import Lexicon, Matches
 from .corpora import LabelledPost, answers, matched
 
 # The spread that each kind of weight is expected to have, which sets how hard it is pulled to zero.
-_NEXT_WORDS, _NEARBY_WORDS, _NAME = 0.5, 0.2, 0.8
+_NEXT_WORDS, _NEARBY_WORDS, _NAME = 0.5, 0.2, 0.6
 
 
 def train_context(

@@ -103,7 +103,7 @@ def with_evidence(entries: Sequence[Entry], corpora: Corpora) -> list[Entry]:
         is_open = entry.source != WRITTEN or (entry.brand and no > 4)
         if is_open and no > yes / 2 and kind.is_sure:
             kind = Kind.AMBIGUOUS
-        elif entry.source != WRITTEN and yes >= 2 and not no:
+        elif entry.source != WRITTEN and yes >= 2 and no <= yes / 50:
             kind = Kind.SURE if len(entry.name) > 4 and entry.commonness < 4 else Kind.AMBIGUOUS
         if kind.is_sure and count >= _WELL_KNOWN and entry.name.isalpha():
             is_in_word = entry.name in ordinary and re.search(
