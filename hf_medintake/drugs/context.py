@@ -19,6 +19,8 @@ NEARBY = 2 * _REACH  # This many of the last context features are words, in no o
 _EDGE, _NUMBER, _DRUG = 1, 2, 3  # In place of words' keys
 _PUNCTUATION = np.array([b * (b < 128 and not chr(b).isalnum()) for b in range(256)], np.uint64)
 _MARGINS = np.array([0, 0, 1, 2])  # By distance from the listed spelling
+_SHORT_POST = 50  # Words
+_SHORT_POST_MARGIN = 0.5
 _STEPS = np.arange(1, _REACH + 1)
 
 
@@ -120,10 +122,14 @@ def are_drugs(
     features = context_features(words, spans, sure), name_features(words, spans, sure, lexicon)
     scores = weights.take(np.hstack(features)).sum(axis=1, dtype=np.float64)
     # A name mostly has one sense in a post, so its clearest use there speaks for the others too.
-    _, use = np.unique(
-        words.rows(spans.first) * len(lexicon.keys) + spans.entry, return_inverse=True
-    )
+    rows = words.rows(spans.first)
+    _, use = np.unique(rows * len(lexicon.keys) + spans.entry, return_inverse=True)
     best = np.full(len(scores), -np.inf)
     np.maximum.at(best, use, scores)
     # The labelled posts have few of the odd words that fill timelines, so far slips must be clear.
-    return (scores + best[use]) / 2 > _MARGINS.take(spans.distance, mode="clip")
+    margins = _MARGINS.take(spans.distance, mode="clip")
+    # Short posts name a drug far less often in a timeline than among the labelled ones.
+    is_short = words.first_words[rows + 1] - words.first_words[rows] <= _SHORT_POST
+    is_alone = _counts(words.rows(sure.first), rows) == 0
+    margins = np.maximum(margins, _SHORT_POST_MARGIN * (is_short & is_alone))
+    return (scores + best[use]) / 2 > margins

@@ -73,6 +73,8 @@ def test_a_mention_has_its_place_and_generic_name(finder, post, text, drug):
         "a birth. Control it",
         "cannot sleep - meds not working, so cold\nmed school",
         "just drank a Sunkist with Arvin",
+        "Roxie and Zaelyn are at my prenatal yoga class",
+        "FQ has anyone been to Burkina Faso?",
         "",
         None,
     ],
