@@ -48,7 +48,8 @@ def run(arguments: Namespace) -> None:
         tally=tally,
         **asdict(options.read_options(arguments)),
     )
-    note(printable(str(tally)))
+    if "drug_use" not in report:
+        note(printable(str(tally)))
     options.note_skipped(report["skipped"])
     if report["training_is_on_record"] is False:
         note("This model has no record of its training posts, so some of these may be among them.")

@@ -30,11 +30,11 @@ def positive_number(text: str) -> float:
     return float(text)
 
 
-def add_model(parser: ArgumentParser) -> None:
+def add_model(parser: ArgumentParser, bundled: Sequence[str] = TASKS) -> None:
     parser.add_argument(
         "--model",
         type=model_name,
-        help=f"a checkpoint folder, a Hub repository, or a bundled model: {', '.join(TASKS)}",
+        help=f"a checkpoint folder, a Hub repository, or a bundled model: {', '.join(bundled)}",
     )
 
 

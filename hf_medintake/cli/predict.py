@@ -2,15 +2,9 @@
 
 import os
 from argparse import ArgumentParser, Namespace
-from collections import deque
-from collections.abc import Iterable, Iterator
-from concurrent.futures import Future, ThreadPoolExecutor
-
-import numpy as np
 
 from ..data import (
     WRITE_FORMATS,
-    Posts,
     Tally,
     read_posts,
     run_file_rows,
@@ -19,10 +13,9 @@ from ..data import (
 )
 from ..errors import MedIntakeError
 from ..runtime import Classifier
+from ..runtime.threads import map_ahead
 from . import options
 from .terminal import note, print_table, printable
-
-_BATCHES_IN_FLIGHT = 2
 
 
 def add_arguments(parser: ArgumentParser) -> None:
@@ -66,27 +59,18 @@ def _predict_files(classifier: Classifier, arguments: Namespace) -> None:
     as_rows = run_file_rows if output_format == "run" else with_predictions
     tally = Tally()
     batches = read_posts(arguments.input, options.read_options(arguments), tally)
+    classified = map_ahead(
+        lambda posts: classifier.predict_proba(posts.text),
+        batches,
+        in_background=not arguments.accurate,
+    )
     with (
         write_table(
             output, inputs=arguments.input, format=output_format, join_lists=False
         ) as writer,
         tqdm(unit=" posts", unit_scale=True, disable=None, leave=False) as progress,
     ):
-        for posts, probabilities in _classify_ahead(classifier, batches):
+        for posts, probabilities in classified:
             writer.write(as_rows(posts, probabilities, classifier.labels))
             progress.update(len(posts))
     note(printable(str(tally)))
-
-
-def _classify_ahead(
-    classifier: Classifier, batches: Iterable[Posts]
-) -> Iterator[tuple[Posts, np.ndarray]]:
-    """Classify in the background, while this thread reads and writes."""
-    waiting: deque[tuple[Posts, Future[np.ndarray]]] = deque()
-    with ThreadPoolExecutor(1) as background:
-        for posts in batches:
-            waiting.append((posts, background.submit(classifier.predict_proba, posts.text)))
-            if len(waiting) > _BATCHES_IN_FLIGHT:
-                oldest, probabilities = waiting.popleft()
-                yield oldest, probabilities.result()
-        yield from ((posts, probabilities.result()) for posts, probabilities in waiting)

@@ -28,7 +28,7 @@ def add_arguments(parser: ArgumentParser) -> None:
     parser.add_argument(
         "--terms", metavar="FILE", help="your own table of phrase and term, or MedDRA's llt.asc"
     )
-    options.add_model(parser)
+    options.add_model(parser, ("drug_use", "intake"))
     options.add_accurate(parser)
     options.add_threads(parser)
     options.add_reading(parser, for_scan=True)

@@ -18,7 +18,7 @@ from .names import bundled_names, combination, ordinary_words
 from .own_names import Names, own_entries, table_of
 from .words import Words
 
-_BYTES_AT_A_TIME = 1 << 20  # Bounds the memory, and is enough to spread NumPy's cost for each call
+_BYTES_AT_A_TIME = 1 << 21  # Bounds the memory, and is enough to spread NumPy's cost for each call
 _MOST_REMEMBERED = 100_000
 _FORUM = re.compile(r"^(?:.*/)?r/|/$")
 _LIST = re.compile("[/+]| and ")

@@ -4,7 +4,8 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from .keys import KeyIndex, eight_bytes, keys_at, ranges
+from ..data.formats.arrays import ranges
+from .keys import KeyIndex, eight_bytes, keys_at
 from .words import Words
 
 _SHORTEST_NAME, _LONGEST_NAME = 5, 30

@@ -38,11 +38,6 @@ def slots(keys: np.ndarray, bits: int) -> np.ndarray:
     return ((keys * _MULTIPLIER) >> np.uint64(64 - bits)).view(np.int64)
 
 
-def ranges(starts: np.ndarray, sizes: np.ndarray) -> np.ndarray:
-    """Each `range(start, start + size)`, end to end."""
-    return np.repeat(starts - (sizes.cumsum() - sizes), sizes) + np.arange(sizes.sum())
-
-
 class KeyIndex:
     """Numbers keys from 1, in their order. Any other key is 0."""
 

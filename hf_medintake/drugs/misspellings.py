@@ -6,7 +6,8 @@ import numpy as np
 import pyarrow as pa
 from rapidfuzz.distance import OSA
 
-from .keys import FIRST_BYTES, KeyIndex, eight_bytes, ranges
+from ..data.formats.arrays import ranges
+from .keys import FIRST_BYTES, KeyIndex, eight_bytes
 from .words import Words
 
 SHORTEST, LONGEST = 5, 24

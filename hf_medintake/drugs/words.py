@@ -11,7 +11,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from ..data.formats.arrays import number_array, string_array
+from ..data.formats.arrays import slices, string_array
 from ..model.text_medintake import LINK, USER_NAME, build_normalizer
 from .keys import keys_at
 
@@ -148,12 +148,9 @@ class Words:
         kept_before = self._gone - np.arange(len(self._gone))
         spans = np.column_stack([starts, ends])
         spans += kept_before.searchsorted(spans, "right")
-        # Every other string is a span, and the rest are what lies between them.
-        buffers = [None, pa.py_buffer(spans), pa.py_buffer(self._written)]
-        pieces = pa.Array.from_buffers(pa.large_string(), max(spans.size - 1, 0), buffers)
         places = np.column_stack([spans, self._offsets[rows]])
         places -= self._continuations.searchsorted(places)
-        written = pieces.take(number_array(np.arange(0, spans.size, 2))).cast(pa.string())
+        written = slices(self._written, spans).cast(pa.string())
         return written, places[:, 0] - places[:, 2], places[:, 1] - places[:, 2]
 
 

@@ -11,7 +11,7 @@ SPAN_KINDS = ("reactions", "reasons")
 OUTSIDE, BEGIN, INSIDE = range(TAG_COUNT := 3)
 
 # A word is in a span if it is at least this likely to be. Chosen on the validation posts.
-_SPAN_THRESHOLDS = np.array([0.45, 0.38], np.float32)
+_SPAN_THRESHOLDS = np.array([0.42, 0.3], np.float32)
 _STATUSES_WITH_REASON = 3
 
 
@@ -44,7 +44,8 @@ def decode(probabilities: Probabilities, lengths: np.ndarray, is_mark: np.ndarra
     """Answers that agree with each other.
 
     A drug was used if `p_used` is at least 0.5, and has reactions if `p_adr` is, which is never
-    the higher of the two. `lengths` has each reading's number of words, at least one.
+    the higher of the two. No word is both a reaction and a reason. `lengths` has each reading's
+    number of words, at least one.
     """
     by_status = probabilities.status
     p_used = by_status[:, : len(USED)].sum(axis=1).clip(max=1)
@@ -59,13 +60,12 @@ def decode(probabilities: Probabilities, lengths: np.ndarray, is_mark: np.ndarra
     chances = np.where(is_mark[:, None], -1, 1 - tags[..., OUTSIDE])
     # Where there is a reaction and no word is likely enough, the likeliest names it.
     likeliest = np.maximum.reduceat(chances[:, 0], firsts).clip(0, _SPAN_THRESHOLDS[0])
-    thresholds = (
-        np.where(p_adr >= 0.5, likeliest, np.inf),
-        np.where(status < _STATUSES_WITH_REASON, _SPAN_THRESHOLDS[1], np.inf),
-    )
+    is_reaction = chances[:, 0] >= np.where(p_adr >= 0.5, likeliest, np.inf).repeat(lengths)
+    is_reason = (chances[:, 1] >= _SPAN_THRESHOLDS[1]) & ~is_reaction
+    is_reason &= (status < _STATUSES_WITH_REASON).repeat(lengths)
     reactions, reasons = (
-        _spans(np.flatnonzero(chances[:, kind] >= least.repeat(lengths)), tags[:, kind], firsts)
-        for kind, least in enumerate(thresholds)
+        _spans(np.flatnonzero(is_chosen), tags[:, kind], firsts)
+        for kind, is_chosen in enumerate((is_reaction, is_reason))
     )
     return Answers(status, p_used, p_adr, reactions, reasons)
 

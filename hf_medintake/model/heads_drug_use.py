@@ -6,22 +6,42 @@ import torch
 from torch import Tensor, nn
 
 from .decoding_drug_use import LABEL_COUNT, SPAN_KINDS, STATUSES, TAG_COUNT
+from .relations_drug_use import ROW_OF_RELATION
 
 
 class DrugUseLogits(NamedTuple):
-    status: Tensor  # (posts, statuses)
-    label: Tensor  # (posts, SMM4H labels)
-    reaction: Tensor  # (posts, 2): none, some
-    tags: Tensor  # (steps, posts, span kinds, tags)
+    """A reading is of one drug in one post."""
+
+    status: Tensor  # (readings, statuses)
+    label: Tensor  # (readings, SMM4H labels)
+    reaction: Tensor  # (readings, 2): none, some
+    tags: Tensor  # (steps, readings, span kinds, tags)
+
+
+class RelationEmbedding(nn.Module):
+    """`r`: a vector for a word's relation to the mention before it, plus one for that after.
+
+    Shapes: before and after (...) -> (..., size).
+    """
+
+    def __init__(self, *, size: int):
+        super().__init__()
+        self.before = nn.Embedding(int(ROW_OF_RELATION[-1]) + 1, size)
+        self.after = nn.Embedding(int(ROW_OF_RELATION[-1]) + 1, size)
+
+    def forward(self, before: Tensor, after: Tensor) -> Tensor:
+        rows = torch.as_tensor(ROW_OF_RELATION, device=before.device)
+        return self.before(rows[before]) + self.after(rows[after])
 
 
 class DrugUseHeads(nn.Module):
-    """Equation 7's attention, keyed on the drug: `u = tanh(W_a h + U m + b_a)`.
+    """Equation 7's attention, keyed on the drug: `u = tanh(W_a h + U m + r + b_a)`.
 
     `m` is the mean state at the drug's marks. `u · D` weighs the words, whose sum joins `m` to give
     the post's answers; `u` also gives each word's tags.
 
-    Shapes: (steps, posts, hidden_size), is_own and mask (steps, posts) -> `DrugUseLogits`.
+    Shapes: (steps, readings, hidden_size), is_own and mask (steps, readings), and `r`
+    (steps, readings, attention_size) -> `DrugUseLogits`.
     """
 
     def __init__(self, *, hidden_size: int, attention_size: int, dropout: float):
@@ -34,10 +54,12 @@ class DrugUseHeads(nn.Module):
         self.summary = nn.Linear(2 * hidden_size, hidden_size // 2)
         self.answers = nn.Linear(hidden_size // 2, len(STATUSES) + LABEL_COUNT + 2)
 
-    def forward(self, states: Tensor, is_own: Tensor, mask: Tensor) -> DrugUseLogits:
+    def forward(
+        self, states: Tensor, is_own: Tensor, mask: Tensor, relations: Tensor | float = 0.0
+    ) -> DrugUseLogits:
         shares = (is_own & mask).to(states.dtype)
         drug = _weighted_sum(states, shares / shares.sum(dim=0).clamp(min=1))
-        keyed = (self.perceptron(states) + self.key(drug)).tanh()
+        keyed = (self.perceptron(states) + self.key(drug) + relations).tanh()
         scores = self.domain(keyed)[..., 0]
         weights = scores.masked_fill(~mask, torch.finfo(scores.dtype).min).softmax(dim=0)
         joined = self.dropout(torch.cat([drug, _weighted_sum(states, weights)], dim=-1))

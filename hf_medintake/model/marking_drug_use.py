@@ -1,7 +1,7 @@
 """Hiding drugs' names: each mention becomes one word, a mark, that no text can spell.
 
-A post is read once for each drug, with that drug's marks set apart from the others'. A drug that
-the post is about but never names gets a topic mark before the first word.
+A mark tells only whether it is the same drug as the last one. A drug that the post is about but
+never names gets a topic mark before the first word.
 """
 
 import re
@@ -13,8 +13,10 @@ from tokenizers import Tokenizer
 
 from .text_medintake import FIRST_WORD_ID, UNKNOWN_WORD_ID
 
-MARKS = ("<drug>", "<other>", "<topic>", "<other-topic>")
-FIRST_MARK_ID = FIRST_WORD_ID + 2  # After the words for a user and a link
+MARKS, SENTENCE_ENDS = ("<drug>", "<again>", "<topic>"), (".", "!", "?")
+# They follow the words for a user and a link.
+FIRST_MARK_ID = FIRST_WORD_ID + 2
+_FIRST_END_ID = FIRST_MARK_ID + len(MARKS)
 NO_DRUG = -1
 
 Span = tuple[int, int]
@@ -22,27 +24,22 @@ Span = tuple[int, int]
 
 class MarkedPost(NamedTuple):
     text: str
-    ids: np.ndarray  # (tokens) with `FIRST_MARK_ID` for every mark
+    ids: np.ndarray  # (tokens)
     spans: np.ndarray  # (words, 2) in `text`; a topic mark's is empty
     drugs: np.ndarray  # (words) the drug that a mark stands for, or `NO_DRUG`
 
-    def marks(self, drug: int) -> np.ndarray:
-        return marks_for(drug, self.drugs, self.spans[:, 1] == 0)
 
-    def input_ids(self, drug: int) -> np.ndarray:
-        ids, marks = self.ids.copy(), self.marks(drug)
-        ids[ids == FIRST_MARK_ID] += marks[marks >= 0]
-        return ids
+def mark_ids(drugs: np.ndarray, ends: np.ndarray) -> np.ndarray:
+    """For mentions in order, by their drugs and where they end."""
+    return FIRST_MARK_ID + np.where(ends == 0, 2, np.diff(drugs, prepend=NO_DRUG) == 0)
 
 
-def marks_for(drug: int | np.ndarray, drugs: np.ndarray, is_topic: np.ndarray) -> np.ndarray:
-    """Each word's index in `MARKS` while `drug` is being judged, or -1 for an ordinary word."""
-    return np.where(drugs == NO_DRUG, -1, 2 * is_topic + (drugs != drug))
+def is_mark(ids: Any) -> Any:
+    return (ids >= FIRST_MARK_ID) & (ids < _FIRST_END_ID)
 
 
-def is_own(marks: Any) -> Any:
-    """Whether each index in `MARKS` is of the drug being judged, in an array or a tensor."""
-    return (marks == 0) | (marks == 2)
+def is_sentence_end(ids: Any) -> Any:
+    return (ids >= _FIRST_END_ID) & (ids < _FIRST_END_ID + len(SENTENCE_ENDS))
 
 
 def places_of(phrase: str, text: str) -> list[Span]:
@@ -55,6 +52,8 @@ def places_of(phrase: str, text: str) -> list[Span]:
 def mark_post(tokenizer: Tokenizer, text: str, mentions: Sequence[Sequence[Span]]) -> MarkedPost:
     """`mentions` has each drug's places, which do not overlap. One with none is the topic."""
     hidden = sorted((*span, drug) for drug, at in enumerate(mentions) for span in at or [(0, 0)])
+    _, ends, marked = np.array(hidden, np.int32).reshape(-1, 3).T
+    marks = iter(mark_ids(marked, ends).tolist())
     ids: list[int] = []
     spans: list[Span] = []
     drugs: list[int] = []
@@ -69,7 +68,7 @@ def mark_post(tokenizer: Tokenizer, text: str, mentions: Sequence[Sequence[Span]
         ids += tokens.ids
         drugs += [NO_DRUG] * (len(spans) - len(drugs))
         if drug != NO_DRUG:
-            ids.append(FIRST_MARK_ID)
+            ids.append(next(marks))
             spans.append((start, end))
             drugs.append(drug)
         done = end

@@ -24,7 +24,7 @@ class DrugUsePipeline(Pipeline):
         if not isinstance(inputs, dict):
             raise ValueError('this model judges one drug: give {"text": post, "text_pair": drug}')
         post = self.tokenizer.mark(inputs["text"], inputs.get("text_pair"))
-        input_ids = torch.from_numpy(post.input_ids(0)).long()[None]
+        input_ids = torch.from_numpy(post.ids).long()[None]
         return {"input_ids": input_ids, "text": post.text, "spans": post.spans, "drugs": post.drugs}
 
     def _forward(self, inputs: dict[str, Any]) -> dict[str, Any]:

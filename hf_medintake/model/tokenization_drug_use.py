@@ -6,7 +6,7 @@ from typing import Any, Self
 
 from transformers import BatchEncoding
 
-from .marking_drug_use import MARKS, MarkedPost, mark_post, places_of
+from .marking_drug_use import MARKS, SENTENCE_ENDS, MarkedPost, mark_post, places_of
 from .tokenization_medintake import MedIntakeTokenizer, without_surrogates
 
 
@@ -15,7 +15,7 @@ class DrugUseTokenizer(MedIntakeTokenizer):
 
     @classmethod
     def from_words(cls, words: Iterable[str] = ()) -> Self:
-        return super().from_words([*MARKS, *words])
+        return super().from_words([*MARKS, *SENTENCE_ENDS, *words])
 
     def mark(self, text: str, drug: str | None) -> MarkedPost:
         if not isinstance(drug, str) or not re.search(r"\w", drug):
@@ -30,7 +30,7 @@ class DrugUseTokenizer(MedIntakeTokenizer):
         texts = text if is_batch else [text]
         drugs = text_pair if is_batch and isinstance(text_pair, list | tuple) else None
         pairs = zip(texts, drugs or [text_pair] * len(texts), strict=True)
-        posts = [self.mark(*pair).input_ids(0).tolist() for pair in pairs]
+        posts = [self.mark(*pair).ids.tolist() for pair in pairs]
         most = kwargs.get("max_length")
         if most and kwargs.get("truncation_strategy", "do_not_truncate") != "do_not_truncate":
             posts = [ids[:most] for ids in posts]

@@ -23,7 +23,7 @@ if TYPE_CHECKING:
     from ..teachers.post_teacher import PostTeacher
 
 SURE_OF_LABEL, LABEL_SHARE = 0.78, 0.5
-SURE_OF_STATUS, SURE_OF_NO_REACTION, DRUG_USE_SHARE = 0.9, 0.85, 0.7
+SURE_OF_STATUS, SURE_OF_NO_REACTION, DRUG_USE_SHARE = 0.9, 0.85, 0.5
 
 # True for the bundled teacher, or the folder of another adapter
 Accurate = bool | str | Path

@@ -5,6 +5,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from ..model.decoding_drug_use import Answers, Probabilities, WordSpans, decode
+from ..model.marking_drug_use import is_mark
 from .accurate import Accurate, DrugUseOpinion
 from .checkpoint import Checkpoint
 from .networks import DrugUseNetwork
@@ -60,16 +61,16 @@ class DrugUseReader:
 
     def _read(self, words: MarkedWords, every: Passages, group: np.ndarray) -> Judgements:
         passages = Passages(*(part[group] for part in every))
-        encoded, numbers, is_mark = words.encode(passages)
-        probabilities: Probabilities = self._network.run(encoded)
+        encoded, readings, numbers = words.encode(passages)
+        probabilities: Probabilities = self._network.run(encoded, readings)
         if self.opinion is not None:
             doubts: dict[tuple[int, int], dict[int, int]] = {}
             for reading in self.opinion.doubted(probabilities).tolist():
                 drug, first, stop = (int(part[reading]) for part in passages)
                 doubts.setdefault((first, stop), {})[drug] = reading
             doubted = [(words.marked_post(*place), drugs) for place, drugs in doubts.items()]
-            self.opinion.revise(probabilities, encoded.lengths, doubted)
-        answers: Answers = decode(probabilities, encoded.lengths, is_mark)
+            self.opinion.revise(probabilities, readings.lengths, doubted)
+        answers: Answers = decode(probabilities, readings.lengths, is_mark(readings.ids))
 
         def in_characters(found: WordSpans) -> np.ndarray:
             edges = words.spans(numbers[np.concatenate([found.first, found.last])])

@@ -9,7 +9,6 @@ from torch import Tensor, nn
 
 from ..data import atomic_folder
 from ..model import MedIntakeForDrugUse, MedIntakeForSequenceClassification
-from ..model.marking_drug_use import FIRST_MARK_ID, is_own
 from ..model.text_medintake import FIRST_BYTE_ID, FIRST_WORD_ID, UNKNOWN_WORD_ID
 from .checkpoint import Checkpoint
 
@@ -35,15 +34,7 @@ class _DrugUse(nn.Module):
         self.model = MedIntakeForDrugUse.from_pretrained(folder, dtype=torch.float32)
 
     def forward(self, input_ids: Tensor, attention_mask: Tensor) -> tuple[Tensor, ...]:
-        """As the model's own, but it pads by index: tracing would fix a split's sizes."""
-        encoded, starts = self.model.medintake.read(input_ids, attention_mask)
-        lengths = starts.sum(dim=1)
-        step = torch.arange(lengths.max())[:, None]
-        mask = step < lengths
-        words = (lengths.cumsum(dim=0) - lengths + step) * mask
-        own = is_own(input_ids[starts] - FIRST_MARK_ID)
-        *answers, tags = self.model.heads(encoded.states[words], own[words], mask)
-        return *answers, tags.transpose(0, 1)
+        return self.model(input_ids, attention_mask).to_tuple()
 
 
 def export_folder(folder: Path, output: Path) -> None:

@@ -9,12 +9,15 @@ from itertools import count, takewhile
 import numpy as np
 
 from ..model.decoding_drug_use import LABEL_COUNT, SPAN_KINDS, STATUSES, TAG_COUNT
-from ..model.marking_drug_use import FIRST_MARK_ID, MARKS, is_own
+from ..model.relations_drug_use import OWN_MARK, ROW_OF_RELATION
 from .onnx_graph import FLOAT, INT32, Graph
 from .quantization import PINS, QuantizedLSTM, spread_over_pins
 
 Weights = dict[str, np.ndarray]
 
+# The kernel for a product with a single row adds in an order that depends on the padding.
+FEWEST_ROWS = 2
+READING_INPUTS = ("post", "before", "after", "slots", "place")
 _CHARACTERS = "medintake.words.char_cnn."
 
 
@@ -77,26 +80,34 @@ def classifier_graph(weights: Weights, lstm: QuantizedLSTM) -> Graph:
 
 
 def drug_use_graph(weights: Weights, lstm: QuantizedLSTM) -> Graph:
-    """The BiLSTM and `DrugUseHeads`: the inputs of `_lstm` -> the fields of `Probabilities`.
+    """`MedIntakeForDrugUse.judge`: the inputs of `_lstm` -> the fields of `Probabilities`.
 
-    `tags` is (posts, steps, span kinds, tags).
+    Further inputs: the `post` of each reading; its relations `before` and `after` (readings,
+    steps); the `slots` (posts, `FEWEST_ROWS` or more), which list each post's readings; and each
+    reading's `place` among those. `tags` is (readings, steps, span kinds, tags).
     """
     graph = Graph()
     states, _, _ = _lstm(graph, lstm)
-    own_rows = FIRST_MARK_ID + np.flatnonzero(is_own(np.arange(len(MARKS))))
-    rows = graph.Transpose("rows")
-    own = graph.Or(*(graph.Equal(rows, np.array(row, np.int32)) for row in own_rows))
-    drug, _ = _weighted_mean(graph, states, graph.Cast(own, to=FLOAT), lstm)
+    post, before, after, slots, place = (graph.input(name, np.int32) for name in READING_INPUTS)
+
+    def weighted_mean(shares: str) -> str:
+        """By slots, so that the states are not copied for each drug."""
+        totals = graph.Flatten(graph.MatMul(graph.Gather(shares, slots), states), axis=2)
+        return _mean(graph, graph.Gather(totals, place), lstm)[0]
+
+    drug = weighted_mean(graph.Cast(graph.Equal(before, np.array(OWN_MARK, np.int32)), to=FLOAT))
     key = graph.MatMul(drug, spread_over_pins(weights["heads.key.weight"].T))
-    keys = graph.MatMul(states, _on_states(weights, "heads.perceptron"))
+    keys = graph.Gather(graph.MatMul(states, _on_states(weights, "heads.perceptron")), post)
+    for side, relations in (("before", before), ("after", after)):
+        table = weights[f"relations.{side}.weight"][ROW_OF_RELATION]
+        keys = graph.Add(keys, graph.Gather(table, relations))
     keys = graph.Tanh(graph.Add(keys, graph.Unsqueeze(key, _ints(1))))
-    scores = graph.Mul(
-        graph.MatMul(keys, weights["heads.domain.weight"].T), _pin(graph, states, lstm)
-    )
-    post, _, _ = _attend(graph, states, scores, lstm)
+    scores = graph.Flatten(graph.MatMul(keys, weights["heads.domain.weight"].T))
+    is_real = graph.Gather(graph.Flatten(_pin(graph, states, lstm)), post)
+    attended = weighted_mean(_odds(graph, graph.Mul(scores, is_real))[0])
 
     summary = np.vstack([*map(spread_over_pins, np.split(weights["heads.summary.weight"].T, 2))])
-    joined = graph.MatMul(graph.Concat(drug, post, axis=1), summary)
+    joined = graph.MatMul(graph.Concat(drug, attended, axis=1), summary)
     hidden = graph.Relu(graph.Add(joined, weights["heads.summary.bias"]))
     answers = _linear(graph, hidden, weights, "heads.answers")
     parts = graph.node("Split", answers, _ints(len(STATUSES), LABEL_COUNT, 2), outputs=3, axis=1)
@@ -133,22 +144,21 @@ def _lstm(graph: Graph, lstm: QuantizedLSTM) -> tuple[str, str, str]:
 
 
 def _attend(graph: Graph, states: str, scores: str, lstm: QuantizedLSTM) -> tuple[str, str, str]:
-    """The states' mean by the softmax of `scores`, whose denominator is `mass × exp(shift)`.
+    """The states' mean by the softmax of `scores`, whose denominator is `mass × exp(shift)`."""
+    odds, shift = _odds(graph, graph.Flatten(scores))
+    row = graph.Unsqueeze(odds, _ints(1))
+    totals = graph.MatMul(graph.Concat(*[row] * FEWEST_ROWS, axis=1), states)
+    return *_mean(graph, graph.Gather(totals, np.array(0), axis=1), lstm), shift
 
-    Padding scores 0. So that it changes nothing, the shift is never below that.
-    """
-    scores = graph.Flatten(scores)
+
+def _odds(graph: Graph, scores: str) -> tuple[str, str]:
+    """Padding scores 0. So that it changes nothing, the shift is never below that."""
     shift = graph.Relu(graph.ReduceMax(scores, _ints(1)))
-    mean, mass = _weighted_mean(graph, states, graph.Exp(graph.Sub(scores, shift)), lstm)
-    return mean, mass, shift
+    return graph.Exp(graph.Sub(scores, shift)), shift
 
 
-def _weighted_mean(graph: Graph, states: str, shares: str, lstm: QuantizedLSTM) -> tuple[str, str]:
-    """Also gives the sum of the real words' shares. With none, the mean is 0."""
-    row = graph.Unsqueeze(shares, _ints(1))
-    # Twice: the kernel for a single row adds in an order that depends on the padding.
-    totals = graph.MatMul(graph.Concat(row, row, axis=1), states)
-    total = graph.Gather(totals, np.array(0), axis=1)
+def _mean(graph: Graph, total: str, lstm: QuantizedLSTM) -> tuple[str, str]:
+    """From a weighted sum of states. Also gives the sum of the weights; with none, both are 0."""
     mass = graph.Max(_pin(graph, total, lstm), np.array(np.finfo(np.float32).tiny))
     return graph.Div(total, mass), mass
 

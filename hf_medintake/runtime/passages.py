@@ -4,14 +4,14 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..data.formats.arrays import string_array
-from ..model.marking_drug_use import FIRST_MARK_ID, NO_DRUG, MarkedPost, marks_for
-from .networks import DrugUseNetwork
+from ..data.formats.arrays import ranges, string_array
+from ..model.marking_drug_use import NO_DRUG, MarkedPost, mark_ids
+from .networks import DrugUseNetwork, Readings
 from .word_cache import Words
 
 # A post is read whole up to this many words. The bound falls as it names more drugs.
-MOST_WORDS, FEWEST_WORDS = 1_024, 128
-_WORDS_FOR_ALL_DRUGS = 32 * MOST_WORDS
+MOST_WORDS, FEWEST_WORDS = 2_048, 128
+_WORDS_FOR_ALL_DRUGS = 16 * MOST_WORDS
 
 
 class Marks(NamedTuple):
@@ -53,12 +53,11 @@ class MarkedWords:
 
         self._words = network.words.encode(self._pieces)
         self._piece_stops = self._words.lengths.cumsum()
-        self._rows = np.insert(self._words.rows, self._piece_stops[before], FIRST_MARK_ID)
+        ids = mark_ids(marks.drug, marks.end)
+        self._rows = np.insert(self._words.rows, self._piece_stops[before], ids)
         self._mark_words = self._piece_stops[before] + np.arange(len(before))
         self._drugs = np.full(len(self._rows), NO_DRUG, np.int32)
         self._drugs[self._mark_words] = marks.drug
-        self._is_topic = np.zeros(len(self._rows), bool)
-        self._is_topic[self._mark_words] = marks.end == 0
         self._post_edges = np.append(0, self._piece_stops[(counts + 1).cumsum() - 1])
         self._post_edges[1:] += counts.cumsum()
 
@@ -89,15 +88,14 @@ class MarkedWords:
                     windows.append((drug, first, done))
         return windows
 
-    def encode(self, passages: Passages) -> tuple[Words, np.ndarray, np.ndarray]:
-        """The passages for the network, the number of each word, and whether it is a mark."""
+    def encode(self, passages: Passages) -> tuple[Words, Readings, np.ndarray]:
+        """For the network, with neighbours that are the same passage as one; and words' numbers."""
         lengths = passages.stop - passages.first
-        words = np.repeat(passages.stop - lengths.cumsum(), lengths) + np.arange(lengths.sum())
-        rows, is_mark = self._rows[words], self._drugs[words] != NO_DRUG
-        places = np.flatnonzero(is_mark)
-        judged = passages.drug[lengths.cumsum().searchsorted(places, side="right")]
-        rows[places] += marks_for(judged, self._drugs[words[places]], self._is_topic[words[places]])
-        return self._words._replace(rows=rows, lengths=lengths), words, is_mark
+        is_new = (np.diff(passages.first, prepend=-1) != 0) | (np.diff(lengths, prepend=0) != 0)
+        numbers = ranges(passages.first, lengths)
+        ids, is_own = self._rows[numbers], self._drugs[numbers] == passages.drug.repeat(lengths)
+        distinct = self._words._replace(rows=ids[is_new.repeat(lengths)], lengths=lengths[is_new])
+        return distinct, Readings(is_new.cumsum() - 1, lengths, ids, is_own), numbers
 
     def spans(self, words: np.ndarray) -> np.ndarray:
         """Each word's start and end in its post."""

@@ -2,8 +2,9 @@
 
 import os
 import threading
-from collections.abc import Callable
-from concurrent.futures import ThreadPoolExecutor
+from collections import deque
+from collections.abc import Callable, Iterable, Iterator
+from concurrent.futures import Future, ThreadPoolExecutor
 from typing import TypeVar
 from weakref import WeakSet
 
@@ -13,6 +14,7 @@ import pyarrow as pa
 # Larger blocks have more posts of each length, and so less padding; they also take more memory.
 _SMALLEST_BLOCK_BYTES, _LARGEST_BLOCK_BYTES = 4_000, 400_000
 
+S = TypeVar("S")
 T = TypeVar("T")
 
 
@@ -43,6 +45,29 @@ def map_blocks(
         pool.shutdown(cancel_futures=True)
 
 
+def map_ahead(
+    function: Callable[[S], T], batches: Iterable[S], *, in_background: bool
+) -> Iterator[tuple[S, T]]:
+    """Each batch with its result. One is worked on while the caller reads and writes others.
+
+    An interrupt waits for that one, so slow work should not be `in_background`.
+    """
+    if not in_background:
+        yield from ((batch, function(batch)) for batch in batches)
+        return
+    waiting: deque[tuple[S, Future[T]]] = deque()
+    pool = ThreadPoolExecutor(1)
+    try:
+        for batch in batches:
+            waiting.append((batch, pool.submit(function, batch)))
+            if len(waiting) > 1:
+                oldest, result = waiting.popleft()
+                yield oldest, result.result()
+        yield from ((batch, result.result()) for batch, result in waiting)
+    finally:
+        pool.shutdown(cancel_futures=True)
+
+
 def _cuts(offsets: np.ndarray, threads: int, smallest: int) -> list[int]:
     """Blocks are small at each end, so that the threads start out of step and finish together."""
     cuts = [0]
@@ -51,7 +76,7 @@ def _cuts(offsets: np.ndarray, threads: int, smallest: int) -> list[int]:
         size = (int(offsets[-1]) - done) // (2 * threads - 1)
         if threads > 1:
             size = min(size, done + 4 * smallest)
-        size = min(max(size, smallest), _LARGEST_BLOCK_BYTES)
+        size = min(max(size, smallest), max(_LARGEST_BLOCK_BYTES, 3 * smallest))
         cuts.append(min(int(offsets.searchsorted(done + size)), len(offsets) - 1))
     return cuts
 

@@ -10,7 +10,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from ..data.formats.arrays import number_array
+from ..data.formats.arrays import number_array, slices
 from ..model.text_medintake import FIRST_WORD_ID, WORD_START
 from .checkpoint import Checkpoint
 from .chunks import END, ChunkTokenizer, cut_plain, is_plain, is_word
@@ -76,15 +76,19 @@ class WordCache:
             if posts.nbytes < _FEW_BYTES:
                 return self.encode_few([(post or "").encode() for post in posts.to_pylist()])
             chunked = pc.ascii_split_whitespace(posts)
-            chunks = chunked.values.dictionary_encode()
-            distinct = chunks.dictionary.cast(pa.large_binary()).to_pylist()
-            entries = self._entries_with(distinct)
-            packed = _binary_array(list(map(entries.rows_of_chunk.__getitem__, distinct)))
-            _, offsets, data = packed.take(chunks.indices).buffers()
-            first_chunks = np.frombuffer(chunked.buffers()[1], np.int32, len(posts) + 1)
-            first_words = np.frombuffer(offsets, np.int64)[first_chunks] // _ROW.size
-            rows = np.frombuffer(data, np.int32, first_words[-1])
-            return Words(entries.vectors, rows, np.diff(first_words))
+            vectors, rows, firsts = self._encode_chunks(chunked.values)
+        first_chunks = np.frombuffer(chunked.buffers()[1], np.int32, len(posts) + 1)
+        return Words(vectors, rows, np.diff(firsts[first_chunks]))
+
+    def _encode_chunks(self, chunks: pa.Array) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+        """The vectors, the words' rows, and each chunk's first word followed by their count."""
+        encoded = chunks.dictionary_encode()
+        distinct = encoded.dictionary.cast(pa.large_binary()).to_pylist()
+        entries = self._entries_with(distinct)
+        packed = _binary_array(list(map(entries.rows_of_chunk.__getitem__, distinct)))
+        _, offsets, data = packed.take(encoded.indices).buffers()
+        firsts = np.frombuffer(offsets, np.int64, len(chunks) + 1) // _ROW.size
+        return entries.vectors, np.frombuffer(data, np.int32, firsts[-1]), firsts
 
     def encode_few(self, posts: list[bytes]) -> Words:
         """The same as `encode`, and quicker for a few posts."""
@@ -98,20 +102,22 @@ class WordCache:
         """The start and end, in characters, of word `positions[i]` of post `which[i]`."""
         wanted, which = np.unique(which, return_inverse=True)
         texts = posts.take(number_array(wanted)).cast(pa.large_binary()).to_pylist()
-        joined = b" ".join([b"", *texts])
-        data, chunks = np.frombuffer(joined, np.uint8), joined.split()
+        joined = b" ".join([b"", *texts, b""])
+        data = np.frombuffer(joined, np.uint8)
         is_space = (data == ord(" ")) | ((data >= ord("\t")) & (data <= ord("\r")))
-        chunk_starts = np.flatnonzero(is_space[:-1] & ~is_space[1:]) + 1
+        edges = np.flatnonzero(is_space[:-1] != is_space[1:]) + 1
+        chunk_starts = edges[::2]
         post_starts = np.cumsum([1, *(len(text) + 1 for text in texts)])[which]
+        chunks = slices(joined, edges)
 
         with fork_guard.lock:
-            sizes = map(len, map(self._entries_with(chunks).rows_of_chunk.__getitem__, chunks))
-            firsts = np.fromiter(accumulate(sizes, initial=0), np.int64) // _ROW.size
+            _, _, firsts = self._encode_chunks(chunks)
             words = firsts[chunk_starts.searchsorted(post_starts)] + positions
             numbers = firsts.searchsorted(words, side="right") - 1
+            holders = chunks.take(number_array(numbers)).cast(pa.large_binary()).to_pylist()
             spans_in = cache(self._tokenizer.spans)
-            places = zip(numbers.tolist(), (words - firsts[numbers]).tolist(), strict=True)
-            spans = np.array([spans_in(chunks[number])[word] for number, word in places], np.int64)
+            places = zip(holders, (words - firsts[numbers]).tolist(), strict=True)
+            spans = np.array([spans_in(chunk)[word] for chunk, word in places], np.int64)
 
         # From bytes to characters: a byte of the form 10xxxxxx continues one.
         continuations = np.flatnonzero(data >> 6 == 2)

@@ -10,19 +10,21 @@ from torch.nn.utils.rnn import pad_sequence
 
 from ..model.heads_drug_use import DrugUseHeads, DrugUseLogits
 from ..model.layers_medintake import BiLSTM
-from ..model.marking_drug_use import MARKS, MarkedPost, is_own
+from ..model.marking_drug_use import NO_DRUG, MarkedPost
 from .text import MOST_TOKENS, with_names_hidden
 
 _SIZE = 256
+# What a word is to the drug that is being judged. A topic's mark is two further on.
+_ORDINARY, _OWN, _OTHER, _TOPIC_SHIFT = 0, 1, 2, 2
 
 
 class DrugReader(nn.Module):
-    """The small model's BiLSTM and heads, on the Transformer's states in place of word vectors."""
+    """A BiLSTM and the small model's heads, run for each drug on the Transformer's states."""
 
     def __init__(self, *, input_size: int):
         super().__init__()
         self.projection = nn.Linear(input_size, _SIZE)
-        self.marks = nn.Embedding(len(MARKS) + 1, _SIZE, padding_idx=0)
+        self.marks = nn.Embedding(_OTHER + _TOPIC_SHIFT + 1, _SIZE, padding_idx=_ORDINARY)
         self.lstm = BiLSTM(input_size=_SIZE, hidden_size=_SIZE)
         self.heads = DrugUseHeads(hidden_size=_SIZE, attention_size=_SIZE // 2, dropout=0.0)
 
@@ -30,9 +32,10 @@ class DrugReader(nn.Module):
         self, states: Tensor, tokens: Tensor, marks: Tensor, lengths: Tensor
     ) -> DrugUseLogits:
         vectors = nn.functional.embedding(tokens, self.projection(states).flatten(0, 1))
-        vectors = vectors + self.marks(marks + 1)
+        vectors = vectors + self.marks(marks)
         mask = torch.arange(len(tokens), device=tokens.device)[:, None] < lengths
-        return self.heads(vectors + self.lstm(vectors, lengths), is_own(marks), mask)
+        is_own = (marks == _OWN) | (marks == _OWN + _TOPIC_SHIFT)
+        return self.heads(vectors + self.lstm(vectors, lengths), is_own, mask)
 
 
 class DrugUseTeacherModel(nn.Module):
@@ -82,15 +85,20 @@ def teacher_inputs(
     for post, judged in zip(posts, drugs, strict=True):
         places = (first_piece + post.word_pieces) * input_ids.shape[1] + post.word_tokens
         tokens += [torch.from_numpy(places)] * len(judged)
-        marks += [torch.from_numpy(post.post.marks(drug)) for drug in judged]
+        marks += [torch.from_numpy(_marks(post.post, drug)) for drug in judged]
         first_piece += len(post.pieces)
     return {
         "input_ids": input_ids,
         "attention_mask": pad_sequence(list(map(torch.ones_like, pieces)), batch_first=True),
         "tokens": pad_sequence(tokens),
-        "marks": pad_sequence(marks, padding_value=-1),
+        "marks": pad_sequence(marks, padding_value=_ORDINARY),
         "lengths": torch.tensor(list(map(len, tokens))),
     }
+
+
+def _marks(post: MarkedPost, drug: int) -> np.ndarray:
+    marks = np.where(post.drugs == drug, _OWN, _OTHER) + _TOPIC_SHIFT * (post.spans[:, 1] == 0)
+    return np.where(post.drugs == NO_DRUG, _ORDINARY, marks)
 
 
 def _ceiling(size: int, parts: int) -> int:

@@ -37,3 +37,9 @@ def _swap(optimizer: torch.optim.Optimizer) -> None:
         current = weights.clone()
         weights.copy_(slots["waiting"])
         slots["waiting"] = current
+
+
+def move_towards(model: torch.nn.Module, other: torch.nn.Module, share: float) -> None:
+    """Give each of the model's weights this share of the other's."""
+    for weight, others in zip(model.parameters(), other.parameters(), strict=True):
+        weight.data.lerp_(others.data.to(weight.device), share)

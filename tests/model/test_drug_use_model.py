@@ -1,9 +1,11 @@
 import numpy as np
 import pytest
+import torch
 from transformers import AutoTokenizer, pipeline
 
 from hf_medintake.model.decoding_drug_use import STATUSES, Probabilities, decode
 from hf_medintake.model.marking_drug_use import mark_post
+from hf_medintake.model.relations_drug_use import OWN_MARK, relations
 
 PAIRS = [
     {"text": "i took Advil today, and more advils at lunch", "text_pair": "advil"},
@@ -23,7 +25,7 @@ def words(tokenizer, ids):
 
 def test_the_named_drug_is_hidden(marking):
     ids = marking("i took Advil, and advils again", "advil")["input_ids"]
-    assert words(marking, ids) == ["i", "took", "<drug>", ",", "and", "<drug>", "again"]
+    assert words(marking, ids) == ["i", "took", "<drug>", ",", "and", "<again>", "again"]
     assert marking("i took plan  B, and Plan b again", "Plan B")["input_ids"] == ids
 
 
@@ -40,11 +42,30 @@ def test_a_post_alone_is_refused(marking):
         marking("took advil")
 
 
-def test_each_drug_is_set_apart_in_turn(marking):
-    post = mark_post(marking.backend_tokenizer, "zoloft or paxil", [[(0, 6)], [(10, 15)], []])
-    assert words(marking, post.input_ids(1)) == ["<other-topic>", "<other>", "or", "<drug>"]
-    assert words(marking, post.input_ids(2)) == ["<topic>", "<other>", "or", "<other>"]
-    assert post.spans.tolist() == [[0, 0], [0, 6], [7, 9], [10, 15]]
+def test_a_mark_tells_whether_the_drug_is_the_last_one_again(marking):
+    mentions = [[(0, 6)], [(10, 15), (17, 22)], []]
+    post = mark_post(marking.backend_tokenizer, "zoloft or paxil, paxil", mentions)
+    assert words(marking, post.ids) == ["<topic>", "<drug>", "or", "<drug>", ",", "<again>"]
+    assert post.spans.tolist()[:4] == [[0, 0], [0, 6], [7, 9], [10, 15]]
+
+
+def test_a_relation_counts_words_other_marks_and_sentences_within_one_reading(marking):
+    post = mark_post(marking.backend_tokenizer, "i advil. xanax took", [[(2, 7)], [(9, 14)]])
+    step = np.tile(np.arange(5), 2)
+    is_own = np.concatenate([post.drugs == 0, post.drugs == 1])
+    arguments = np.tile(post.ids, 2), is_own, step == 0, step == 4
+
+    def counts(side):
+        return [np.unravel_index(r - OWN_MARK, (99, 3, 4)) if r else None for r in side.tolist()]
+
+    before, after = relations(*arguments)
+    own = (0, 0, 0)
+    assert counts(before[:5]) == [None, own, (1, 0, 1), (2, 1, 1), (3, 1, 1)]
+    assert counts(before[5:]) == [None, None, None, own, (1, 0, 0)]
+    assert counts(after[:5]) == [(1, 0, 0), own, None, None, None]
+    assert counts(after[5:]) == [(3, 1, 1), (2, 1, 1), (1, 0, 0), own, None]
+    in_torch = relations(*map(torch.from_numpy, arguments))
+    assert [side.tolist() for side in in_torch] == [before.tolist(), after.tolist()]
 
 
 def test_pipelines_agree_alone_and_in_a_batch(drug_use_checkpoint):
@@ -66,7 +87,7 @@ def test_answers_agree_with_each_other():
             status=np.array([[0.3, 0.25, 0, 0, 0, 0.45]] * 3 + [[0.4, 0, 0, 0, 0.6, 0]]),
             label=np.zeros((4, 3)),
             reaction=np.array([[0.1, 0.9]] * 4),
-            tags=np.array([[tag, out] for tag in reactions]),
+            tags=np.array([[tag, tag] for tag in reactions]),
         ),
         lengths=np.array([3, 1, 2, 1]),
         is_mark=np.zeros(7, bool),

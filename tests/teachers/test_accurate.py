@@ -60,6 +60,7 @@ def test_a_scan_is_the_same_alone_together_and_on_spark(
     spark, drug_use_checkpoint, teachers, texts
 ):
     scanner = Scanner(model=drug_use_checkpoint, accurate=teachers["drug_use"], threads=1)
+    assert scanner.provenance.models["teacher"].startswith("drug_use, weights ")
     posts = [*texts, "i took advil and xanax " + "today " * 700]
     together = scanner.scan(posts)
     assert "teacher" in scanner.provenance.models

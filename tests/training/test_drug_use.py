@@ -6,12 +6,11 @@ from transformers import AutoTokenizer
 from hf_medintake import DrugFinder, evaluate, scan
 from hf_medintake.data.corpus.drug_labels import DrugLabel
 from hf_medintake.model.heads_drug_use import DrugUseLogits
-from hf_medintake.model.marking_drug_use import mark_post
-from hf_medintake.training.drug_use.batches import drug_use_loss, stack_targets, targets_of
 from hf_medintake.training.drug_use.examples import example_of
-from hf_medintake.training.drug_use.labels import LabelledDrug, located
+from hf_medintake.training.drug_use.labels import LabelledDrug, LabelledPost, located
+from hf_medintake.training.drug_use.loss import drug_use_loss, stack_targets
 from hf_medintake.training.drug_use.scoring import MISSED, drug_use_scores, span_scores
-from hf_medintake.training.drug_use.student import with_names_shown
+from hf_medintake.training.drug_use.variation import joined, surrounded, with_names_shown
 
 COLUMNS = ("text", "drug", "status", "reactions")
 QUICK = ["--epochs", "25", "--batch-size", "1", "--learning-rate", "0.05"]
@@ -80,15 +79,33 @@ def test_a_label_finds_every_name_of_its_drug_and_hides_the_others():
 
 def test_what_is_not_labelled_adds_no_loss(marking):
     (post,) = located(DrugFinder(), [DrugLabel("i took advil", "advil", "stopped")])
-    targets = stack_targets([targets_of(example_of(marking.backend_tokenizer, post), 0)])
+    targets = stack_targets([example_of(marking.backend_tokenizer, post)])
     logits = DrugUseLogits(torch.zeros(1, 6), *(torch.randn_like(part) for part in targets[1:]))
     assert drug_use_loss(logits, targets).item() == pytest.approx(np.log(6))
 
 
 def test_shown_names_stay_one_word_each(marking):
-    text = "advil or plan b or motrin"
-    post = mark_post(marking.backend_tokenizer, text, [[(0, 5), (19, 25)], [(9, 15)]])
-    assert marking.decode(with_names_shown(marking, post, 0)) == "<drug> or plan or motrin"
+    drugs = [
+        LabelledDrug([(9, 15)], "planned"),
+        LabelledDrug([(0, 5), (19, 25), (29, 34)], "taking"),
+    ]
+    post = LabelledPost("advil or plan b or motrin or Advil", drugs)
+    shown = with_names_shown(marking, example_of(marking.backend_tokenizer, post), 1)
+    assert marking.decode(shown.post.ids) == "<drug> or plan or motrin or <again>"
+    assert shown.post.drugs.tolist() == [0, -1, -1, -1, -1, -1, 0]
+    assert shown.targets.status.argmax(axis=1).tolist() == [0]
+
+
+def test_labels_move_with_their_words():
+    post = LabelledPost("advil hurt", [LabelledDrug([(0, 5)], "taking", reactions=[[(6, 10)]])])
+    text, (drug,) = surrounded(post, "Late bus. ", ". Bye")
+    assert [text[start:end] for start, end in (*drug.at, *drug.reactions[0])] == ["advil", "hurt"]
+    assert drug.reasons is None
+    twice = joined(post, ", ", post)
+    assert [drug.reactions for drug in twice.drugs] == [
+        [[(6, 10)]],
+        [[(18, 22)]],
+    ]
 
 
 def test_a_span_counts_once():

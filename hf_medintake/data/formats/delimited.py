@@ -134,7 +134,8 @@ class _Parser:
                 f"{MAX_LINE_CHARACTERS:,} characters; if nothing is quoted, use `quoting='none'`."
             )
         if self.may_be_guarded:
-            table = pa.table([unguard_formulas(c) for c in table.columns], schema=table.schema)
+            columns = [unguard_formulas(column.combine_chunks()) for column in table.columns]
+            table = pa.table(columns, schema=table.schema)
         return table, text[end:]
 
     def _is_unquoted(self, text: str) -> bool:

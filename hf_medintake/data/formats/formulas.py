@@ -27,7 +27,9 @@ def guard_formulas(cells: pa.Array) -> pa.Array:
 
 
 def unguard_formulas(cells: pa.Array) -> pa.Array:
-    if not pc.any(pc.starts_with(cells, "'")).as_py():
+    is_guarded = pc.starts_with(cells, "'")
+    if not is_guarded.true_count:
         return cells
     guard = rf"^(?:''({_SPEAKER})|('{_SPEAKER})|'({_FORMULA}))"
-    return pc.replace_substring_regex(cells, guard, r"\1\2\3")
+    plain = pc.replace_substring_regex(cells.filter(is_guarded), guard, r"\1\2\3")
+    return pc.replace_with_mask(cells, is_guarded, plain)

@@ -23,10 +23,12 @@ from .source import Readings, Source
 from .texts import TOO_LONG, first_overlong
 from .times import in_utc
 
-# What Reddit and the SMM4H download script leave in place of a post.
+# What Reddit and the SMM4H download script leave in place of a post. Arrow compiles a pattern at
+# each call, and a Unicode class or a counted repeat would take longer than a small scan does.
+_BLANKS = "[\\s\xa0\u1680\u2000-\u200a\u2028\u2029\u202f\u205f\u3000]*"
 _NO_POST = (
-    r"(?i)^[\s\pZ]*(|\[ ?(deleted|removed)( by [^\]]{1,150})? ?\]|not available"
-    r"|this tweet has been removed or is not available\.?)[\s\pZ]*$"
+    rf"(?i)^{_BLANKS}(|\[ ?(deleted|removed)( by [^\]]+)? ?\]|not available"
+    rf"|this tweet has been removed or is not available\.?){_BLANKS}$"
 )
 _ROUNDED = r"^\d([.,]\d*)?[eE]\+\d\d$"
 _ROUNDED_TO_A_FEW_DIGITS = r"^\d([.,]\d{1,9})?[eE]\+\d\d$"

@@ -19,18 +19,20 @@ _RUN_OF_LINES = re.compile(r"(?:[^\r\n]++(?:\r\n?|\n)?){1,50}")
 
 
 def in_tweet(text: str) -> list[Span]:
-    return [match.span() for match in _RETWEETED.finditer(text)]
+    # A search tries every character, and without an "@" only the opening can match.
+    matches = _RETWEETED.finditer(text) if "@" in text else [_RETWEETED.match(text)]
+    return [match.span() for match in matches if match]
 
 
 def in_lines(text: str) -> list[Span]:
     """Each line that starts with ">"."""
-    return [match.span() for match in _QUOTED_LINE.finditer(text)]
+    return [match.span() for match in _QUOTED_LINE.finditer(text)] if _may_quote(text) else []
 
 
 def in_markdown(text: str) -> list[Span]:
     """CommonMark's block quotes, which run on to the end of a paragraph."""
     spans = []
-    for run in _RUN_OF_LINES.finditer(text):
+    for run in _RUN_OF_LINES.finditer(text) if _may_quote(text) else ():
         source = run[0].replace("&gt;", ">")  # As Reddit's API and dumps have it. No line moves.
         if ">" in source:
             tokens = _markdown().parse(re.sub(rf">(?={_FACE_OR_SPOILER})", "_", source))
@@ -39,6 +41,10 @@ def in_markdown(text: str) -> list[Span]:
             lines = [token.map for token in tokens if token.type == "blockquote_open"]
             spans += [(starts[first], starts[last]) for first, last in lines]
     return spans
+
+
+def _may_quote(text: str) -> bool:
+    return ">" in text or "&gt;" in text
 
 
 @cache

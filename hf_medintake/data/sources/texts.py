@@ -22,11 +22,10 @@ def as_text_array(texts: Any) -> pa.Array:
         array = _from_arrow(texts)
     else:
         _require_column(texts)
-        values = texts.tolist() if hasattr(texts, "tolist") else texts
-        array = string_array(
-            [text if isinstance(text, str) else _missing(text, i) for i, text in enumerate(values)],
-            large=True,
-        )
+        values = texts.tolist() if hasattr(texts, "tolist") else list(texts)
+        if set(map(type, values)) != {str}:
+            values = [t if isinstance(t, str) else _missing(t, i) for i, t in enumerate(values)]
+        array = string_array(values, large=True)
     if (index := first_overlong(array)) is not None:
         raise MedIntakeError(f"The post at index {index} {TOO_LONG}.")
     return array

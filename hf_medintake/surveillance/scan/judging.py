@@ -81,6 +81,9 @@ def judgement_columns(
         return pa.ListArray.from_arrays(number_array(offsets), values)
 
     reactions, reasons = (_phrases(posts, spans) for spans in (judged.reactions, judged.reasons))
+    # A reason has no offsets, so the same words again would tell nothing.
+    keys = zip(judged.reasons[:, 0].tolist(), map(str.casefold, reasons), strict=True)
+    firsts = sorted(dict(reversed([(key, index) for index, key in enumerate(keys)])).values())
     named = [term or words for term, words in zip(terms.match(reactions), reactions, strict=True)]
     return {
         "retweet": number_array(drugs.is_quoted.view(np.int8)).cast(pa.bool_()),
@@ -93,7 +96,7 @@ def judgement_columns(
         "reaction_mentions": lists(judged.reactions, string_array(reactions)),
         "reaction_starts": lists(judged.reactions, number_array(judged.reactions[:, 1])),
         "reaction_ends": lists(judged.reactions, number_array(judged.reactions[:, 2])),
-        "reasons": lists(judged.reasons, string_array(reasons)),
+        "reasons": lists(judged.reasons[firsts], string_array([reasons[i] for i in firsts])),
         "text": texts,
         "text_start": number_array(text_starts),
     }

@@ -15,7 +15,7 @@ from ...runtime.threads import map_blocks
 
 # What best shows that a post is about a drug, best first
 _OWN_WORDS, _TOPIC, _QUOTED = range(3)
-_BYTES_WORTH_A_SEARCH = 300_000
+_BYTES_WORTH_A_SEARCH = 550_000
 
 
 class PostDrugs(NamedTuple):

@@ -5,13 +5,14 @@ from pathlib import Path
 
 import pyarrow as pa
 
-from ...data import ReadOptions, Tally, read_posts
+from ...data import Posts, ReadOptions, Tally, read_posts
 from ...data.digests import digest, identity
 from ...data.formats.arrays import string_array
 from ...data.formats.atomic import is_stream
 from ...data.formats.files import FilePath, list_files, name_of
 from ...data.sources.reader import EarlierOutputs
 from ...errors import MedIntakeError
+from ...runtime.threads import map_ahead
 from ..provenance import SUFFIX, Authors, Recorder, writing_scan
 from .journal import Journal, clear_journals, is_journal
 from .rows import renumbered
@@ -76,20 +77,29 @@ def _scan_file(
         done += 1
         yield rows, Authors.from_lists(*facts["authors"])
 
-    own = Tally()
-    for number, posts in enumerate(read_posts([file], options, own)):
-        if number == 0:
-            columns = posts.fields.names if len(posts) else []
-            if {"mention", "drug", "p_adr"} <= set(posts.fields.names):
-                raise MedIntakeError(
-                    f"{posts.origin} is itself a scan; keep it apart from the posts."
-                )
-            outputs.check(file, columns)
-        if number >= done:
-            rows, authors = scanner.scan_batch(posts, posts.first_row), Authors.of(posts)
-            if journal:
-                journal.append(rows, authors=authors.to_lists())
-            yield rows, authors
+    own, columns = Tally(), list[str]()
+
+    def unjudged() -> Iterator[Posts]:
+        for number, posts in enumerate(read_posts([file], options, own)):
+            if number == 0:
+                columns.extend(posts.fields.names if len(posts) else [])
+                if {"mention", "drug", "p_adr"} <= set(posts.fields.names):
+                    raise MedIntakeError(
+                        f"{posts.origin} is itself a scan; keep it apart from the posts."
+                    )
+                outputs.check(file, columns)
+            if number >= done:
+                yield posts
+
+    for posts, rows in map_ahead(
+        lambda posts: scanner.scan_batch(posts, posts.first_row),
+        unjudged(),
+        in_background=not scanner.is_accurate,
+    ):
+        authors = Authors.of(posts)
+        if journal:
+            journal.append(rows, authors=authors.to_lists())
+        yield rows, authors
     counts = {"layouts": own.layouts, "missing": own.missing, "broken": own.broken}
     tally.add(own.layouts, own.missing, own.broken)
     if journal:

@@ -61,6 +61,7 @@ class Scanner:
         self._drugs = None if drugs is None else (drugs,) if isinstance(drugs, str) else (*drugs,)
         self.finder = DrugFinder(names=names, drugs=self._drugs)
         self.terms, self._has_own_terms = ReactionTerms(terms), terms is not None
+        self.is_accurate = bool(accurate)
         self._threads, bundled = threads, Path(pretrained_path("drug_use"))
         self._folder = bundled if model is None else locate(model)
         self.model = None if self._folder.samefile(bundled) else Path(str(model)).resolve().name
@@ -96,11 +97,12 @@ class Scanner:
             "own_names": str(len(self.finder.own_entries) or ""),
             "own_terms": self.terms.identity if self._has_own_terms else "",
         }
+        names = {self._folder: self.model}
+        if (opinion := self._reader.opinion) and opinion.accurate is not True:
+            names[opinion.folder] = opinion.folder.resolve().name
         return Provenance(
             models={
-                role: weights_name(
-                    self.model if self.model and folder == self._folder else "bundled", folder
-                )
+                role: weights_name(names.get(folder) or "bundled", folder)
                 for role, folder in self._models.items()
             },
             options={name: value for name, value in options.items() if value},

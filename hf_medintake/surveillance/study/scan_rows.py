@@ -13,7 +13,7 @@ import pyarrow.compute as pc
 from ...data import LABELS
 from ...data.formats.cells import as_strings
 from ...data.sources.fields import join, without
-from ...data.sources.identity import post_key, tweet_identity
+from ...data.sources.identity import post_key, tweet_identity, user_key
 from ...drugs import DrugFilter, classes_of
 from ...errors import MedIntakeError, listing
 from ...model.decoding_drug_use import STATUSES
@@ -163,7 +163,7 @@ def _numbers(
     columns = {
         "row": row,
         "post": batch.filled("post") if batch.has("post") else _post_keys(batch, source, row, time),
-        "user_key": batch.strings("user_key") if batch.has("user_key") else batch.users("user"),
+        "user_key": batch.strings("user_key") if batch.has("user_key") else _user_keys(batch),
         "time": time,
         "drug": batch.filled("drug"),
         "retweet": batch.numbers("retweet", pa.bool_()),
@@ -184,6 +184,12 @@ def _numbers(
 
 def _no_rows() -> Batch:
     return Batch(pa.table({"text": pa.array([], pa.string())}), "", 0)
+
+
+def _user_keys(batch: Batch) -> pa.Array:
+    """As the scan makes them, for one of format 1, or one that has lost the column."""
+    users = batch.users("user").dictionary_encode()
+    return pa.array(map(user_key, users.dictionary.to_pylist()), pa.string()).take(users.indices)
 
 
 def _post_keys(batch: Batch, source: int, rows: pa.Array, times: np.ndarray) -> pa.Array:

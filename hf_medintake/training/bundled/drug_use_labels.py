@@ -35,6 +35,17 @@ def written(kind: str) -> list[LabelledPost]:
     return labelled_posts(rows(LABEL_FOLDER, f"written_{kind}"))
 
 
+def all_written() -> list[LabelledPost]:
+    """All but those that are learnt last, and the denials, which are for validation."""
+    return [post for kind in ("posts", "negation", "forum", "tweets") for post in written(kind)]
+
+
+def unnamed_posts(forums: Iterable[dict]) -> list[LabelledPost]:
+    """Those in which a word such as "meds" is labelled as a name. Hidden, it reads like one."""
+    labels = {row["key"]: row for row in rows(LABEL_FOLDER, "forums_unnamed")}
+    return labelled_posts(row | labels[row["key"]] for row in forums if row["key"] in labels)
+
+
 def labelled_tweets(corpora: Path) -> list[LabelledPost]:
     """Training tweets with whatever is known of them. People's labels win over a model's."""
     intake = read_labelled(corpora / "intake").splits["train"].to_pylist()

@@ -1,204 +1,97 @@
 """The bundled per-drug model."""
 
 from collections.abc import Sequence
-from dataclasses import replace
 from functools import partial
+from itertools import chain
 from pathlib import Path
-from random import Random
+from typing import NamedTuple
 
-import torch
-from torch import Tensor
 from transformers import set_seed
 
 from ...data.corpus.seen import fingerprints
-from ...drugs import DrugFinder
-from ...model import DrugUseTokenizer, MedIntakeForDrugUse, MedIntakeModel, MedIntakeTokenizer
-from ...model.marking_drug_use import FIRST_MARK_ID, MARKS
-from ...model.text_medintake import FIRST_WORD_ID, UNKNOWN_WORD_ID, WORD_START
+from ...model import MedIntakeForDrugUse
 from ...runtime import Classifier
+from ..averaging import move_towards
 from ..drug_use.examples import Example, example_of
 from ..drug_use.labelling import with_teacher
-from ..drug_use.labels import LabelledPost, unlabelled_posts
+from ..drug_use.labels import LabelledPost
 from ..drug_use.student import calibrate, teach
-from ..labelling import STATE_SIZE
 from ..recipe import Recipe
-from ..vectors import encoder_vectors
-from ..vocabulary import public_words
 from ..workspace import write_folder
-from .corpora import rows
-from .drug_use_labels import (
-    GLP1_FORUMS,
-    forum_rows,
-    labelled_posts,
-    labelled_tweets,
-    unscored,
-    written,
-)
-from .drug_use_teacher import BASE
+from .drug_use_examples import terse_posts, training_examples, training_posts
+from .drug_use_labels import GLP1_FORUMS, forum_rows, labelled_posts
+from .drug_use_start import grown_from, learning_from_similar_words, tokenizer_for
 from .saving import save_in_half
 
-RECIPE = Recipe(
-    epochs=1,
-    batch_size=32,
-    learning_rate=5e-3,
-    weight_decay=0.05,
-    warmup=0.03,
-    evaluations_per_epoch=6,
+# The examples are repeated, so one epoch is many passes.
+_recipe = partial(
+    Recipe, epochs=1, batch_size=40, weight_decay=0.1, warmup=0.02, evaluations_per_epoch=10
 )
-_FEWEST_POSTS = 4
-# The teacher is slow, so it reads the openings of long posts, and the most personal tweets.
-_MOST_CHARACTERS, _MOST_TWEETS, _MOST_TAUGHT = 1_500, 32_000, 36_000
-_HEAD_SIZE = 64
-_ANY_DRUG = "advil"
-_ENCODER_SIZES = (
-    "word_embedding_size",
-    "char_embedding_size",
-    "char_filter_widths",
-    "char_filter_counts",
-    "projection_size",
-    "hidden_size",
-)
+_DROPOUT = {"dropout": 0.2, "word_dropout": 0.05}
+_MORE_DROPOUT = {"dropout": 0.25, "word_dropout": 0.08}
+_FIRST_STAGE_SHARE = 0.35  # The terse posts would otherwise cost accuracy on real ones.
+_REST_APART = 8  # The last stage reads one in so many of the rest, so as not to forget them.
 
 
-def build_drug_use_model(corpora: Path, teacher: Path, folder: Path, start: Path) -> None:
-    """From the labelled posts, and the teacher's view of other posts that name a drug.
+class _Stage(NamedTuple):
+    examples: list[Example]
+    learning_rate: float
+    dropout: dict[str, float]
 
-    `start` is an intake model: this one grows from it, and learns its labels of tweets.
+
+def build_drug_use_model(corpora: Path, teacher: Path | None, folder: Path, start: Path) -> None:
+    """`start` is an intake model: this one grows from it, and learns its labels of tweets.
+
+    With no teacher, the GLP-1 forums are left out, so that the model can be measured on drugs and
+    sites that it has not seen. The teacher has seen them.
     """
-    labelled, forums, tweets = training_posts(corpora, intake := Classifier.from_pretrained(start))
-    tokenizer = _tokenizer(start, labelled + forums + tweets)
-    unlabelled = _examples(tokenizer, forums) + _with_intake(intake, _examples(tokenizer, tweets))
-    Random(0).shuffle(unlabelled)
-    examples = with_teacher(
-        unlabelled[:_MOST_TAUGHT], teacher, folder.with_name(f"{folder.name}-labels")
-    )
-    examples += [x for x in unlabelled[_MOST_TAUGHT:] if x.drugs] + _examples(tokenizer, labelled)
-    model = _grown_from(start, tokenizer, examples, dropout=0.15, word_dropout=0.04)
-    _train(corpora, model, tokenizer, examples, folder, RECIPE, excerpts=12)
+    posts = training_posts(corpora, without_forums=() if teacher else GLP1_FORUMS)
+    if teacher is None:
+        posts = posts._replace(unlabelled=[], unlabelled_tweets=[])
+    texts = [post.text for post in chain(*posts)]
+    tokenizer, seen = tokenizer_for(start, texts), fingerprints(texts)
 
+    def plain(group: Sequence[LabelledPost]) -> list[Example]:
+        return [example_of(tokenizer.backend_tokenizer, post) for post in group]
 
-def build_without_glp1_forums(corpora: Path, folder: Path, start: Path) -> None:
-    """To measure a model on drugs and sites that it has not seen. The teacher has seen them."""
-    forums = [row for row in forum_rows(corpora, "train") if row["forum"] not in GLP1_FORUMS]
-    posts = labelled_posts(forums) + _short_posts(corpora)
-    tokenizer = _tokenizer(start, posts)
-    examples = _examples(tokenizer, posts)
-    model = _grown_from(start, tokenizer, examples, dropout=0.2, word_dropout=0.05)
-    _train(corpora, model, tokenizer, examples, folder, replace(RECIPE, epochs=4), excerpts=0)
+    def taught(group: Sequence[LabelledPost]) -> list[Example]:
+        cache = folder.with_name(f"{folder.name}-labels")
+        return with_teacher(plain(group), teacher, cache, sample) if teacher else plain(group)
 
+    sample, intake = plain(posts.labelled[::100]), Classifier.from_pretrained(start)
+    examples = training_examples(corpora, posts, intake, plain=plain, taught=taught)
+    validation = plain(labelled_posts(forum_rows(corpora, "validation")))
+    if teacher is None:  # Labels alone are soon learnt by heart.
+        stages = [_Stage(examples.read(4), 6e-3, _DROPOUT)]
+    else:
+        terse = plain(terse_posts(posts.labelled + posts.labelled_tweets))
+        stages = [
+            _Stage(examples.read(10), 6e-3, _DROPOUT),
+            _Stage(examples.read(7), 3e-3, _MORE_DROPOUT),
+            _Stage(examples.labelled + examples.rest[::_REST_APART] + terse, 1e-3, _MORE_DROPOUT),
+        ]
 
-def training_posts(corpora: Path, intake: Classifier) -> tuple[list[LabelledPost], ...]:
-    """Those with statuses; and the forum posts and the tweets without."""
-    forums, short, finder = forum_rows(corpora, "train"), _short_posts(corpora), DrugFinder()
-    known = set(fingerprints(post.text for post in short).tolist())
-    others = [row["text"] for name in ("adr/train", "unlabelled") for row in rows(corpora, name)]
-    others = unscored(corpora, others)
-    distinct = dict(zip(fingerprints(others).tolist(), others, strict=True))
-    tweets = unlabelled_posts(finder, [text for key, text in distinct.items() if key not in known])
-    impersonal = intake.predict_proba([tweet.text for tweet in tweets])[:, -1].round(3)
-    tweets = [tweets[index] for index in impersonal.argsort(kind="stable")[:_MOST_TWEETS]]
-    openings = [_opening(row["text"]) for row in forums if "drugs" not in row]
-    return (
-        labelled_posts(forums) + [post for post in short if post.drugs[0].status],
-        unlabelled_posts(finder, openings),
-        [post for post in short if not post.drugs[0].status] + tweets,
-    )
-
-
-def _opening(text: str) -> str:
-    """To the end of a sentence."""
-    if len(text) <= _MOST_CHARACTERS:
-        return text
-    return text[: text.rfind(". ", 0, _MOST_CHARACTERS) + 1]
-
-
-def _with_intake(intake: Classifier, tweets: list[Example]) -> list[Example]:
-    """A tweet's label is that of its drug, if it has only one."""
-    texts = [example.post.text for example in tweets]
-    answers = intake.predict_proba(texts)
-    for example, probabilities in zip(tweets, answers, strict=True):
-        if len(label := example.targets.label) == 1 and not label.any():
-            label[0] = probabilities
-    return tweets
-
-
-def _short_posts(corpora: Path) -> list[LabelledPost]:
-    return written("posts") + written("negation") + labelled_tweets(corpora)
-
-
-def _tokenizer(start: Path, posts: Sequence[LabelledPost]) -> DrugUseTokenizer:
-    words = public_words([post.text for post in posts], drug_names=(), fewest_posts=_FEWEST_POSTS)
-    return DrugUseTokenizer.from_words([*MedIntakeTokenizer.from_pretrained(start).words, *words])
-
-
-def _examples(tokenizer: DrugUseTokenizer, posts: Sequence[LabelledPost]) -> list[Example]:
-    return [example_of(tokenizer.backend_tokenizer, post) for post in posts]
-
-
-def _grown_from(
-    start: Path, tokenizer: DrugUseTokenizer, examples: Sequence[Example], **dropout: float
-) -> MedIntakeForDrugUse:
-    """The encoder of the intake model `start`, with the forums' words added, under new heads."""
-    intake = MedIntakeModel.from_pretrained(start, dtype="float32")
-    sizes = {name: getattr(intake.config, name) for name in _ENCODER_SIZES}
-    set_seed(RECIPE.seed)
-    model = MedIntakeForDrugUse.from_tokenizer(
-        tokenizer, from_bundled_model="drug_use", attention_size=_HEAD_SIZE, **sizes, **dropout
-    )
-    weights = {n: w for n, w in intake.state_dict().items() if len(w) != intake.config.vocab_size}
-    model.medintake.load_state_dict(weights, strict=False)
-
-    old_ids = MedIntakeTokenizer.from_pretrained(start).get_vocab()
-    tokens = tokenizer.convert_ids_to_tokens(list(range(len(tokenizer))))
-    old = torch.tensor([old_ids.get(token, -1) for token in tokens])
-    vectors, is_new = intake.get_input_embeddings().weight.data[old], old < 0
-    # A new word starts where a linear map from what RoBERTa knows of it would put it.
-    features = _word_features(tokenizer, examples)
-    known = features[~is_new]
-    ridge = known.T @ known + torch.eye(known.shape[1])
-    vectors[is_new] = features[is_new] @ torch.linalg.solve(ridge, known.T @ vectors[~is_new])
-    # Each mark starts as a drug, set apart from the others by noise.
-    drug = vectors[tokenizer.convert_tokens_to_ids(f"{WORD_START}{_ANY_DRUG}")]
-    marks = slice(FIRST_MARK_ID, FIRST_MARK_ID + len(MARKS))
-    vectors[marks] = drug + vectors.std() * torch.randn_like(vectors[marks])
-    model.medintake.get_input_embeddings().weight.data = vectors
-    return model
-
-
-def _word_features(tokenizer: DrugUseTokenizer, examples: Sequence[Example]) -> Tensor:
-    """RoBERTa's embedding says little of a word in pieces, so its mean state is added."""
-    sums, counts = torch.zeros(len(tokenizer), STATE_SIZE), torch.ones(len(tokenizer), 1)
-    for post, _, states in examples:
-        if states is not None:
-            ids = torch.from_numpy(post.ids[post.ids >= UNKNOWN_WORD_ID]).long()
-            sums.index_add_(0, ids, torch.from_numpy(states).float())
-            counts.index_add_(0, ids, torch.ones(len(ids), 1))
-    embeddings = encoder_vectors(BASE.name, tokenizer.words, size=2 * STATE_SIZE).nan_to_num()
-    return torch.cat(
-        [torch.nn.functional.pad(embeddings, (0, 0, FIRST_WORD_ID, 0)), sums / counts], 1
-    )
-
-
-def _train(
-    corpora: Path,
-    model: MedIntakeForDrugUse,
-    tokenizer: DrugUseTokenizer,
-    examples: list[Example],
-    folder: Path,
-    recipe: Recipe,
-    *,
-    excerpts: int,
-) -> None:
-    validation = _examples(tokenizer, labelled_posts(forum_rows(corpora, "validation")))
-    teach(
-        model,
-        tokenizer,
-        examples=examples,
-        validation=validation,
-        recipe=recipe,
-        excerpts=excerpts,
-        checkpoints=folder.with_name(f"{folder.name}-checkpoints"),
-    )
-    calibrate(model, tokenizer, validation)
-    seen = fingerprints(example.post.text for example in examples)
-    write_folder(folder, partial(save_in_half, model=model, tokenizer=tokenizer, seen=seen))
+    done = [folder.with_name(f"{folder.name}-{number}") for number in range(len(stages) - 1)]
+    for number, (stage, output) in enumerate(zip(stages, [*done, folder], strict=True)):
+        if output.exists():
+            continue
+        set_seed(number)
+        if number:
+            model = MedIntakeForDrugUse.from_pretrained(done[number - 1], **stage.dropout)
+        else:
+            origin = "drug_use" if teacher else None
+            model = grown_from(start, tokenizer, from_bundled_model=origin, **stage.dropout)
+        with learning_from_similar_words(model, tokenizer):
+            teach(
+                model,
+                tokenizer,
+                examples=stage.examples,
+                validation=validation,
+                recipe=_recipe(learning_rate=stage.learning_rate, seed=number),
+                checkpoints=output.with_name(f"{output.name}-checkpoints"),
+            )
+        calibrate(model, tokenizer, validation)
+        if done and output == folder:
+            move_towards(model, MedIntakeForDrugUse.from_pretrained(done[0]), _FIRST_STAGE_SHARE)
+            calibrate(model, tokenizer, validation)
+        write_folder(output, partial(save_in_half, model=model, tokenizer=tokenizer, seen=seen))

@@ -13,6 +13,7 @@ from ...model import MedIntakeForSequenceClassification as Model
 from ...model import MedIntakeTokenizer
 from ...runtime import Classifier
 from ...teachers.text import tidy
+from ..averaging import move_towards
 from ..post_labelling import PostLabeller
 from ..recipe import Recipe
 from ..splits import fingerprints_of, training_rows
@@ -81,9 +82,7 @@ def build_intake_model(corpora: Path, teacher: Path, folder: Path, start: Path |
     last = stages.run("last", LAST, partial(Model.from_pretrained, refined), with_validation)
     model, tokenizer = Model.from_pretrained(last), MedIntakeTokenizer.from_pretrained(last)
     scale_logits(model, json.loads((refined / _SCALE_FILE).read_bytes()))
-    pairs = zip(model.parameters(), Model.from_pretrained(start).parameters(), strict=True)
-    for weight, at_start in pairs:
-        weight.data.lerp_(at_start.data, _START_SHARE)
+    move_towards(model, Model.from_pretrained(start), _START_SHARE)
     model.get_parameter("medintake.posts.attention.domain.weight").data.mul_(_ATTENTION_SCALE)
     seen = fingerprints_of(training_rows(stages.corpus))
     write_folder(folder, lambda unfinished: save_in_half(unfinished, model, tokenizer, seen))

@@ -8,7 +8,7 @@ from ...pretrained import pretrained_path, replace_code_with_import, teacher_pat
 from ..dependencies import code_identity, content_identity
 from .binary_models import build_binary_model
 from .drug_use_labels import LABEL_FOLDER
-from .drug_use_model import build_drug_use_model, build_without_glp1_forums
+from .drug_use_model import build_drug_use_model
 from .drug_use_teacher import train_drug_use_teacher
 from .intake_model import build_intake_model
 from .intake_teacher import train_intake_teacher
@@ -40,7 +40,7 @@ def rebuild(
     elif model == "drug_use":
         build_drug_use_model(corpora, teacher, folder, start or Path(pretrained_path()))
     elif model == "drug_use_without_glp1":
-        build_without_glp1_forums(corpora, folder, start or Path(pretrained_path()))
+        build_drug_use_model(corpora, None, folder, start or Path(pretrained_path()))
     else:
         build_binary_model(model, corpora, stages)
     return [folder, *finished]

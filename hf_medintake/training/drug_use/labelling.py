@@ -15,10 +15,15 @@ from .examples import Example, Targets
 _LABEL_SHARE = 0.8
 
 
-def with_teacher(examples: Sequence[Example], adapter: Path, cache: Path) -> list[Example]:
-    """What is not labelled is the teacher's answer, and what is labelled is softened by it."""
-    posts = [example.post for example in examples]
-    labeller = Labeller(partial(_load, adapter), cache, sample=posts, describe=_describe)
+def with_teacher(
+    examples: Sequence[Example], adapter: Path, cache: Path, sample: Sequence[Example] = ()
+) -> list[Example]:
+    """What is not labelled is the teacher's answer, and what is labelled is softened by it.
+
+    Calls with the same `sample` give states that can be learnt together.
+    """
+    posts, for_axes = ([x.post for x in group] for group in (examples, sample or examples))
+    labeller = Labeller(partial(_load, adapter), cache, sample=for_axes, describe=_describe)
     return [
         Example(example.post, Targets(*map(_blend, example.targets, answers)), states)
         for example, (answers, states) in zip(examples, labeller.label(posts), strict=True)

@@ -14,8 +14,9 @@ from ...teachers.drug_use_model import DrugUseTeacherModel, teacher_inputs, toke
 from ..adapters import Base, save_adapter, with_adapter
 from ..recipe import Recipe, fit
 from ..workspace import write_folder
-from .batches import Batches, drug_use_loss, only_batch, stack_targets, targets_of
+from .batches import Batches, only_batch
 from .examples import Example
+from .loss import drug_use_loss, stack_targets
 
 _TOKENS_IN_A_BATCH = 1_000
 _USUAL_DRUGS_IN_A_BATCH = 16
@@ -67,11 +68,7 @@ def _batches(tokenizer: Any, examples: Sequence[Example]) -> Batches:
     def collate(chosen: list[int]) -> dict:
         drugs = [examples[index].drugs for index in chosen]
         inputs = teacher_inputs([posts[index] for index in chosen], drugs, tokenizer.pad_token_id)
-        return inputs | {
-            "labels": stack_targets(
-                [targets_of(examples[i], d) for i in chosen for d in examples[i].drugs]
-            )
-        }
+        return inputs | {"labels": stack_targets([examples[index] for index in chosen])}
 
     sizes = [sum(map(len, post.pieces)) for post in posts]
     return Batches(sizes, collate, budget=_TOKENS_IN_A_BATCH)

@@ -111,7 +111,7 @@ class Tuning:
 
         def save(folder: Path) -> None:
             load(self.start.folder if keeps_start else tuned).save_pretrained(folder)
-            trained_on = fingerprints(example.post.text for example in examples)
+            trained_on = fingerprints(example.post.text for example in examples if not keeps_start)
             save_seen(folder, np.union1d(self.start.seen, trained_on))
             (folder / "results.json").write_text(json.dumps(results, indent=2) + "\n")
             write_card(folder, results)

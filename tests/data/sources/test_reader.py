@@ -270,3 +270,11 @@ def test_an_overlong_post_that_parquet_repeats_is_refused_before_it_is(save, rea
     texts = pa.DictionaryArray.from_arrays([0] * 300, ["a" * 9_000_000])
     with pytest.raises(MedIntakeError, match="longer than the limit of 8,000,000 bytes"):
         read(save("a.parquet", parquet_bytes(pa.table({"text": texts}))))
+
+
+def test_a_table_as_pandas_writes_json_by_default(tmp_path):
+    by_column = {name: dict(enumerate(r[name] for r in RECORDS)) for name in ("id", "text")}
+    (path := tmp_path / "posts.json").write_text(json.dumps(by_column))
+    (posts,) = read_posts([path])
+    assert posts.text.to_pylist() == TEXTS
+    assert posts.id.to_pylist() == ["900000000000000001", "2"]

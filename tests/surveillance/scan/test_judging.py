@@ -11,7 +11,7 @@ from transformers import pipeline
 from hf_medintake import Classifier, Scanner, pretrained_path, scan
 from hf_medintake.runtime.passages import FEWEST_WORDS, MOST_WORDS
 
-FILLER = "My doctor says to give it a few more weeks. "
+FILLER = "The bus was late again and I read my book. "
 SWITCH = "I stopped {} because it made me so dizzy. Now I take {} for my anxiety, and it is great."
 NAMED = ["mention", "drug", "drug_class", "brand", "post", "text"]
 PLACED = ["start", "end", "reaction_starts", "reaction_ends"]
@@ -59,8 +59,19 @@ def test_every_drug_of_a_list_is_taken(post):
 
 
 def test_a_reaction_far_from_the_name_is_found():
-    post = f"I started sertraline last week. {FILLER * 6}It makes me so dizzy."
+    waiting = "My doctor says to give it a few more weeks. " * 6
+    post = f"I started sertraline last week. {waiting}It makes me so dizzy."
     assert scan([post])["reaction_mentions"].to_pylist() == [["dizzy"]]
+
+
+def test_small_talk_does_not_hide_a_reaction():
+    post = f"{FILLER * 5}Zoloft makes me dizzy. {FILLER * 5}"
+    assert scan([post])["reaction_mentions"].to_pylist() == [["dizzy"]]
+
+
+def test_a_reason_is_listed_once():
+    post = "I take Lexapro for anxiety. I was put on Lexapro for Anxiety in May."
+    assert scan([post])["reasons"].to_pylist() == [["anxiety"]]
 
 
 def test_a_very_long_post_is_read_around_each_mention():

@@ -37,6 +37,10 @@ def test_taking_and_stopped_are_kept_apart_and_everybody_has_rows():
     assert cells(table, "undated_drug_posts", "posts")[2] == (1, None)
 
 
+def test_a_scan_that_has_lost_its_user_keys_gives_the_same_cohort():
+    assert cohort(SCAN.drop_columns("user_key"), PEOPLE, WINDOWS) == cohort(SCAN, PEOPLE, WINDOWS)
+
+
 def test_by_default_each_person_has_their_own_drugs():
     assert cells(cohort(SCAN, PEOPLE, {"all": (-99, 99)}), "user", "drug") == [
         ("ada", "fluoxetine"),

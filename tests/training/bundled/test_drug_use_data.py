@@ -9,6 +9,7 @@ from hf_medintake.training.bundled.corpora import forum_split, key, rows
 from hf_medintake.training.bundled.drug_use_labels import (
     LABEL_FOLDER,
     _with_human_labels,
+    all_written,
     forum_rows,
     written,
 )
@@ -33,7 +34,9 @@ def test_no_frozen_case_is_a_training_post(request):
     frozen = request.config.rootpath / "tests" / "behaviour"
     cases = {case["text"].lower() for case in rows(frozen, "status_cases")}
     cases.update((frozen / "negation_cases.txt").read_text("utf-8").lower().splitlines())
-    assert not cases & {post.text.lower() for post in written("posts") + written("negation")}
+    assert not cases & {
+        post.text.lower() for post in all_written() + written("terse") + written("benefits")
+    }
 
 
 def test_a_forum_post_is_in_one_split(tmp_path):
