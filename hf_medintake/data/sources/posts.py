@@ -24,10 +24,10 @@ from .texts import TOO_LONG, first_overlong
 from .times import in_utc
 
 # What Reddit and the SMM4H download script leave in place of a post. Arrow compiles a pattern at
-# each call, and a Unicode class or a counted repeat would take longer than a small scan does.
+# each call, and a Unicode class for the blanks would slow a small scan.
 _BLANKS = "[\\s\xa0\u1680\u2000-\u200a\u2028\u2029\u202f\u205f\u3000]*"
 _NO_POST = (
-    rf"(?i)^{_BLANKS}(|\[ ?(deleted|removed)( by [^\]]+)? ?\]|not available"
+    rf"(?i)^{_BLANKS}(|\[ ?(deleted|removed)( by [^\]]{{1,150}})? ?\]|not available"
     rf"|this tweet has been removed or is not available\.?){_BLANKS}$"
 )
 _ROUNDED = r"^\d([.,]\d*)?[eE]\+\d\d$"

@@ -278,3 +278,10 @@ def test_a_table_as_pandas_writes_json_by_default(tmp_path):
     (posts,) = read_posts([path])
     assert posts.text.to_pylist() == TEXTS
     assert posts.id.to_pylist() == ["900000000000000001", "2"]
+
+
+def test_a_long_post_in_brackets_is_no_notice_of_removal(tmp_path):
+    texts = ["[removed by moderator]", f"[removed by {'my doctor, so no more advil ' * 6}]"]
+    (path := tmp_path / "posts.jsonl").write_text(lines(*({"text": text} for text in texts)))
+    (posts,) = read_posts([path])
+    assert posts.text.to_pylist() == [None, texts[1]]
