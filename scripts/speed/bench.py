@@ -1,6 +1,5 @@
 """The posts and the peers that the sections share, each made when it is first wanted."""
 
-import json
 from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
@@ -9,6 +8,7 @@ import numpy as np
 import pyarrow as pa
 
 from hf_medintake.data import read_labelled, read_texts
+from hf_medintake.training.bundled.corpora import forum_split, rows
 from hf_medintake.training.splits import Split
 
 from . import peers
@@ -50,8 +50,8 @@ class Bench:
     @cached_property
     def forum_posts(self) -> list[str]:
         """The test split."""
-        with (self.corpora / "forums.jsonl").open("rb") as file:
-            return [post["text"] for post in map(json.loads, file) if int(post["key"], 16) % 8 == 0]
+        texts = (row["text"] for row in rows(self.corpora, "forums"))
+        return [text for text in texts if forum_split(text) == "test"]
 
     def transformer(self, name: str) -> Path:
         split = None if self.untuned else Split(self.splits["train"], self.splits["validation"])

@@ -81,9 +81,7 @@ def judgement_columns(
         return pa.ListArray.from_arrays(number_array(offsets), values)
 
     reactions, reasons = (_phrases(posts, spans) for spans in (judged.reactions, judged.reasons))
-    # A reason has no offsets, so the same words again would tell nothing.
-    keys = zip(judged.reasons[:, 0].tolist(), map(str.casefold, reasons), strict=True)
-    firsts = sorted(dict(reversed([(key, index) for index, key in enumerate(keys)])).values())
+    firsts = _first_of_each_phrase(judged.reasons[:, 0], reasons)
     named = [term or words for term, words in zip(terms.match(reactions), reactions, strict=True)]
     return {
         "retweet": number_array(drugs.is_quoted.view(np.int8)).cast(pa.bool_()),
@@ -100,6 +98,14 @@ def judgement_columns(
         "text": texts,
         "text_start": number_array(text_starts),
     }
+
+
+def _first_of_each_phrase(rows: np.ndarray, phrases: Sequence[str]) -> list[int]:
+    """A reason has no offsets, so the same words again in a row would tell nothing."""
+    firsts: dict[tuple[int, str], int] = {}
+    for index, (row, phrase) in enumerate(zip(rows.tolist(), phrases, strict=True)):
+        firsts.setdefault((row, phrase.casefold()), index)
+    return list(firsts.values())
 
 
 def _passages(posts: Sequence[str], spans: np.ndarray) -> tuple[pa.Array, np.ndarray]:

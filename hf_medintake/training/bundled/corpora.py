@@ -7,6 +7,7 @@ from pathlib import Path
 
 from ...teachers.text import tidy
 
+LABEL_FOLDER = Path(__file__).with_name("labels")
 # All that the model learns from, beside the intake corpus.
 SOURCES = ("drug_mention/train", "adr/train", "unlabelled", "everyday")
 

@@ -8,9 +8,8 @@ from ...data.corpus.seen import fingerprints
 from ...drugs import DrugFinder
 from ...model.decoding_drug_use import USED
 from ..drug_use.labels import LabelledDrug, LabelledPost, unlabelled_posts
-from .corpora import forum_split, key, rows
+from .corpora import LABEL_FOLDER, forum_split, key, rows
 
-LABEL_FOLDER = Path(__file__).with_name("labels")
 GLP1_FORUMS = frozenset({"Ozempic", "Semaglutide", "WegovyWeightLoss"})
 _SCORED = ("reactions/validation", "reactions/test", "reactions/denied", "adr/test")
 

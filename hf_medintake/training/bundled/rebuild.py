@@ -7,7 +7,7 @@ from ...data.digests import digest
 from ...pretrained import pretrained_path, replace_code_with_import, teacher_path
 from ..dependencies import code_identity, content_identity
 from .binary_models import build_binary_model
-from .drug_use_labels import LABEL_FOLDER
+from .corpora import LABEL_FOLDER
 from .drug_use_model import build_drug_use_model
 from .drug_use_teacher import train_drug_use_teacher
 from .intake_model import build_intake_model

@@ -5,9 +5,8 @@ import pytest
 
 from hf_medintake import scan
 from hf_medintake.model.decoding_drug_use import STATUSES, USED
-from hf_medintake.training.bundled.corpora import forum_split, key, rows
+from hf_medintake.training.bundled.corpora import LABEL_FOLDER, forum_split, key, rows
 from hf_medintake.training.bundled.drug_use_labels import (
-    LABEL_FOLDER,
     _with_human_labels,
     all_written,
     forum_rows,

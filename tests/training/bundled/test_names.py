@@ -127,6 +127,6 @@ def test_labelled_tweets_leave_out_copies_of_test_tweets(tmp_path, monkeypatch):
     for name, records in files.items():
         (tmp_path / name).parent.mkdir(exist_ok=True)
         (tmp_path / f"{name}.jsonl").write_text("\n".join(map(json.dumps, records)))
-    monkeypatch.setattr("hf_medintake.training.bundled.names.corpora._LABELS", tmp_path)
+    monkeypatch.setattr("hf_medintake.training.bundled.names.corpora.LABEL_FOLDER", tmp_path)
     expected = [LabelledPost("took advil", [[(5, 10)]]), LabelledPost("took nothing", [])]
     assert tweet_posts(tmp_path) == expected

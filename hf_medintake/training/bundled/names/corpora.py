@@ -12,11 +12,10 @@ from ....data import as_text_array, read_labelled
 from ....data.corpus.seen import fingerprints
 from ....drugs.lexicon import Lexicon, Matches
 from ....drugs.words import Words
-from ..corpora import SOURCES, forum_split, key, rows
+from ..corpora import LABEL_FOLDER, SOURCES, forum_split, key, rows
 from .written import content_lines
 
 Span = tuple[int, int]
-_LABELS = Path(__file__).parents[1] / "labels"
 _POSTS_AT_A_TIME = 2_000
 
 
@@ -81,7 +80,7 @@ def _with_labels(name: str, texts: Sequence[str]) -> list[LabelledPost]:
     by_key = {key(text): text for text in texts}
     return [
         LabelledPost(by_key[row["key"]], [[*map(tuple, d["at"])] for d in row["drugs"] if d["at"]])
-        for row in rows(_LABELS, name)
+        for row in rows(LABEL_FOLDER, name)
         if row["key"] in by_key
     ]
 
